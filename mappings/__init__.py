@@ -1,0 +1,1 @@
+"""The index definition, one JSON file a format version."""

@@ -1,0 +1,1 @@
+"""Rank the tags of photos by the votes of similar photos."""

@@ -1,0 +1,1 @@
+"""The engines that find voters and count their votes."""

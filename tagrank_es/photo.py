@@ -1,0 +1,42 @@
+"""A photo as the rest of tagrank sees it: checked, and with one spelling of everything."""
+
+import unicodedata
+from datetime import datetime
+from typing import Literal, get_args
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+Modality = Literal["geo", "place", "visual", "text", "caption", "event"]
+MODALITIES: tuple[Modality, ...] = get_args(Modality)
+
+
+class Location(Struct, frozen=True):
+    lat: float
+    lon: float
+
+
+class Photo(Struct, kw_only=True, gc=False):
+    """Made from a record by `parse_record`, which holds the checks and the limits."""
+
+    id: str
+    owner: str | None = None
+    title: str = ""
+    description: str = ""
+    tags: list[str] = []
+    location: Location | None = None
+    concepts: dict[Modality, dict[str, float]] = {}
+    vectors: dict[Modality, NDArray[np.float32]] = {}
+    vector_model: str | None = None  # What made the visual vector, if the record says.
+    taken: datetime | None = None  # By the clock where it was taken, with no time zone.
+    url: str | None = None
+    private: bool = False
+
+
+def tag_key(tag: str) -> str:
+    """The form in which tags match: NFC, case folded and trimmed. Accents count."""
+    if tag.isascii():
+        return tag.strip().lower()
+    # Folding can undo the composition, so compose on both sides of it.
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFC", tag).casefold()).strip()

@@ -1,0 +1,152 @@
+"""The input record: what it may hold, its limits, and how it becomes a `Photo`."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import NDArray
+
+from tagrank_es.errors import RecordError
+from tagrank_es.photo import Location, Modality, Photo, tag_key
+
+MAX_RECORD_BYTES = 1_000_000
+MAX_TAGS = 1_000
+MAX_NAME_LENGTH = 1_000  # Of a tag, a concept or an owner.
+MAX_CONCEPTS = 1_000  # Elasticsearch takes at least 1,024 clauses in a query.
+MAX_DIMENSIONS = 4_096  # Elasticsearch's limit for a dense vector,
+MAX_ID_BYTES = 512  # and for a document id.
+
+Name = Annotated[str, Meta(max_length=MAX_NAME_LENGTH)]
+Weight = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
+Concepts = Annotated[dict[Name, Weight | None], Meta(max_length=MAX_CONCEPTS)]
+Vector = Annotated[list[float], Meta(max_length=MAX_DIMENSIONS)]
+
+
+class RecordLocation(Struct):
+    lat: Annotated[float, Meta(ge=-90, le=90)] | None
+    lon: Annotated[float, Meta(ge=-180, le=180)] | None
+
+
+class Record(Struct, gc=False, omit_defaults=True):
+    """One photo, as files and requests give it. Only `id` is required."""
+
+    id: str | int
+    owner: Name | int | None = None
+    title: str | int | float | None = None
+    description: str | int | float | None = None
+    tags: Annotated[list[Name | int | float | None], Meta(max_length=MAX_TAGS)] | None = None
+    location: RecordLocation | None = None
+    concepts: dict[Modality, Concepts | None] | None = None
+    vectors: dict[Modality, Vector | None] | None = None
+    vector_model: Name | None = None
+    taken: str | None = None
+    url: str | None = None
+    private: bool | None = None
+
+
+_DECODER = msgspec.json.Decoder(Record)
+
+
+def parse_json(text: bytes) -> Photo:
+    """The photo in one JSON object."""
+    if len(text) > MAX_RECORD_BYTES:
+        raise RecordError(f"the record is larger than the limit of {MAX_RECORD_BYTES:,} bytes")
+    try:
+        return to_photo(_DECODER.decode(text))
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise RecordError(str(error)) from None
+    except UnicodeDecodeError:
+        raise RecordError("the text is not UTF-8") from None
+
+
+def parse_record(record: Mapping[str, Any]) -> Photo:
+    """The photo in a mapping of the record's fields. `taken` may be a date, and a vector an array."""
+    try:
+        text = msgspec.json.encode(dict(record), enc_hook=_plain)
+    except (TypeError, ValueError) as error:
+        raise RecordError(str(error)) from None
+    return parse_json(text)
+
+
+def to_photo(record: Record) -> Photo:
+    return Photo(
+        id=_id(record.id),
+        owner=_text(record.owner).strip() or None,
+        title=_text(record.title),
+        description=_text(record.description),
+        tags=distinct_tags(record.tags or ()),
+        location=_location(record.location),
+        concepts={name: _concepts(given) for name, given in (record.concepts or {}).items() if given},
+        vectors={name: _vector(given) for name, given in (record.vectors or {}).items() if given and any(given)},
+        vector_model=record.vector_model or None,
+        taken=_taken(record.taken),
+        url=record.url or None,
+        private=bool(record.private),
+    )
+
+
+def distinct_tags(tags: Sequence[str | int | float | None]) -> list[str]:
+    """Each tag once, in its first spelling, without the empty ones."""
+    spellings: dict[str, str] = {}
+    for tag in tags:
+        spelling = tag if type(tag) is str else _text(tag)
+        spellings.setdefault(tag_key(spelling), spelling)
+    spellings.pop("", None)
+    return list(spellings.values())
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, datetime):  # A subclass, such as pandas' Timestamp.
+        return value.isoformat()
+    raise TypeError(f"a record cannot hold a value of type {type(value).__name__}")
+
+
+def _text(value: str | int | float | None) -> str:
+    return "" if value is None else str(value)
+
+
+def _id(value: str | int) -> str:
+    text = str(value)
+    if not text.strip():
+        raise RecordError("`id` is empty")
+    if len(text.encode()) > MAX_ID_BYTES:
+        raise RecordError(f"`id` is longer than the limit of {MAX_ID_BYTES} bytes")
+    return text
+
+
+def _location(given: RecordLocation | None) -> Location | None:
+    if given is None or (given.lat is None and given.lon is None):
+        return None
+    if given.lat is None or given.lon is None:
+        raise RecordError("`location` needs both `lat` and `lon`")
+    # Cameras without a fix write 0, 0.
+    return Location(given.lat, given.lon) if given.lat or given.lon else None
+
+
+def _concepts(given: dict[str, float | None]) -> dict[str, float]:
+    if all(given.values()) and "" not in given:
+        return given  # type: ignore[return-value]
+    return {name: weight for name, weight in given.items() if name and weight}
+
+
+def _vector(given: list[float]) -> NDArray[np.float32]:
+    with np.errstate(over="ignore"):
+        vector = np.array(given, dtype=np.float32)
+    if not np.isfinite(vector).all():
+        raise RecordError("`vectors` holds a number too large for 32 bits")
+    return vector
+
+
+def _taken(text: str | None) -> datetime | None:
+    if not text:
+        return None
+    try:
+        return datetime.fromisoformat(text.strip()).replace(tzinfo=None)
+    except ValueError:
+        raise RecordError(f"`taken` is not a date such as 2013-08-30T14:05:00: {text[:40]!r}") from None
