@@ -81,7 +81,9 @@ def to_photo(record: Record) -> Photo:
         tags=distinct_tags(record.tags or ()),
         location=_location(record.location),
         concepts={name: _concepts(given) for name, given in (record.concepts or {}).items() if given},
-        vectors={name: _vector(given) for name, given in (record.vectors or {}).items() if given and any(given)},
+        vectors={
+            name: _vector(given) for name, given in (record.vectors or {}).items() if given and any(given)
+        },
         vector_model=record.vector_model or None,
         taken=_taken(record.taken),
         url=record.url or None,

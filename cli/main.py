@@ -1,0 +1,41 @@
+"""The `tagrank` program."""
+
+import pkgutil
+import signal
+import sys
+from importlib import import_module
+
+import typer
+
+from tagrank_es.cli import commands
+from tagrank_es.cli.console import say
+from tagrank_es.cli.groups import with_groups
+from tagrank_es.errors import TagrankError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Rank the tags of photos by the votes of similar photos.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,  # Its tracebacks can show local variables, secrets among them.
+    )
+    app.callback()(lambda: None)
+    for module in pkgutil.iter_modules(commands.__path__):
+        command = getattr(import_module(f"{commands.__name__}.{module.name}"), module.name)
+        app.command()(with_groups(command))
+    return app
+
+
+def main() -> None:
+    # Unwind on a polite kill, as on Ctrl-C, so that drafts and search contexts are cleaned up.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        build_app()(prog_name="tagrank")
+    except TagrankError as error:
+        say(f"error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        sys.exit(1)

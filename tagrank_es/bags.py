@@ -1,0 +1,170 @@
+"""One bag of weighted names for each photo, as flat arrays: the shape of both tags and concepts."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, count, pairwise, repeat
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tagrank_es.arrays import Flags, Floats, Ints
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, eq=False)
+class Bags:
+    """Row r holds the entries from `starts[r]` to `starts[r + 1]`, in their order.
+
+    Entry e is the name `names[ids[e]]` with the weight `weights[e]`. Whatever is known of each
+    entry, such as its votes or its score, is an array of the same length as `ids`.
+    """
+
+    starts: Ints
+    ids: Ints
+    weights: Floats
+    names: list[str]
+
+    @classmethod
+    def of(cls, rows: Sequence[Collection[str]]) -> "Bags":
+        """From lists of names, each of weight 1."""
+        ids, names = _number(list(chain.from_iterable(rows)))
+        return cls(_starts(np.fromiter(map(len, rows), np.int64, len(rows))), ids, _ones(len(ids)), names)
+
+    @classmethod
+    def weighted(cls, rows: Sequence[Mapping[str, float]]) -> "Bags":
+        weights = np.fromiter(chain.from_iterable(row.values() for row in rows), np.float64)
+        return replace(cls.of(rows), weights=weights)
+
+    @classmethod
+    def from_entries(cls, size: int, rows: Ints, ids: Ints, weights: Floats, names: list[str]) -> "Bags":
+        """From entries in any order of rows. Within a row they keep their order."""
+        order = np.argsort(rows, kind="stable")
+        starts = _starts(np.bincount(rows, minlength=size))
+        return cls(starts, ids[order].astype(np.int32), weights[order], names)
+
+    @classmethod
+    def stack(cls, parts: Sequence["Bags"]) -> "Bags":
+        """The rows of all parts, one part after another."""
+        new_ids, names = _number([name for part in parts for name in part.names])
+        firsts = _starts(np.array([len(part.names) for part in parts]))
+        return cls(
+            _starts(np.concatenate([part.sizes for part in parts])),
+            np.concatenate([new_ids[first + part.ids] for first, part in zip(firsts, parts, strict=False)]),
+            np.concatenate([part.weights for part in parts]),
+            names,
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def sizes(self) -> Ints:
+        return self.starts[1:] - self.starts[:-1]
+
+    @property
+    def rows(self) -> Ints:
+        """The row of each entry."""
+        return np.arange(len(self), dtype=np.int32).repeat(self.sizes)
+
+    @property
+    def positions(self) -> Ints:
+        """The place of each entry within its row."""
+        return np.arange(len(self.ids)) - self.starts[:-1].repeat(self.sizes)
+
+    @cached_property
+    def numbering(self) -> dict[str, int]:
+        return dict(zip(self.names, count()))
+
+    def ids_in(self, numbering: Mapping[str, int]) -> Ints:
+        """Each entry's number in another vocabulary, or -1."""
+        return np.fromiter(map(numbering.get, self.names, repeat(-1)), np.int32, len(self.names))[self.ids]
+
+    def take(self, rows: Ints) -> "Bags":
+        """These rows, with just the names that they use."""
+        sizes = self.starts[rows + 1] - self.starts[rows]
+        starts = _starts(sizes)
+        entries = np.arange(starts[-1]) + (self.starts[rows] - starts[:-1]).repeat(sizes)
+        return Bags(starts, self.ids[entries], self.weights[entries], self.names).compact()
+
+    def compact(self) -> "Bags":
+        """The same bags, without unused names."""
+        used = np.zeros(len(self.names), np.bool_)
+        used[self.ids] = True
+        kept = np.flatnonzero(used)
+        new_ids = np.empty(len(self.names), np.int32)
+        new_ids[kept] = np.arange(len(kept))
+        return replace(self, ids=new_ids[self.ids], names=[self.names[old] for old in kept.tolist()])
+
+    def where(self, keep: Flags) -> "Bags":
+        """The same rows, with just the flagged entries."""
+        return Bags(_starts(keep)[self.starts], self.ids[keep], self.weights[keep], self.names)
+
+    def without(self, other: "Bags") -> "Bags":
+        """The entries whose name is not in the same row of `other`."""
+        size, theirs = np.int64(len(self.names) + 1), other.ids_in(self.numbering)
+        return self.where(~np.isin(self.rows * size + self.ids + 1, other.rows * size + theirs + 1))
+
+    def beside(self, other: "Bags") -> "Bags":
+        """Each row, followed by the same row of `other`."""
+        both = Bags.stack([self, other])
+        return Bags.from_entries(len(self), both.rows % max(len(self), 1), both.ids, both.weights, both.names)
+
+    def heaviest(self, limit: int) -> "Bags":
+        """Each row's heaviest entries, heaviest first. Ties go by name."""
+        alphabetical = np.argsort(sorted(range(len(self.names)), key=self.names.__getitem__))
+        order = np.lexsort((alphabetical[self.ids], -self.weights, self.rows))
+        ordered = replace(self, ids=self.ids[order], weights=self.weights[order])
+        return ordered.where(self.positions < limit)
+
+    def renamed(self, rename: Callable[[str], str]) -> "Bags":
+        new_ids, names = _number([rename(name) for name in self.names])
+        return replace(self, ids=new_ids[self.ids], names=names)
+
+    def each(self, describe: Callable[[str], Any], dtype: type = np.float64) -> Any:
+        """An array of what `describe` says of each entry's name. It is asked once a name."""
+        return np.array([describe(name) for name in self.names], dtype=dtype)[self.ids]
+
+    def row_sums(self, values: Floats | Ints | Flags) -> Floats:
+        return np.bincount(self.rows, values, minlength=len(self)).astype(np.float64, copy=False)
+
+    def split(self, items: list[Item]) -> list[list[Item]]:
+        """One item an entry, cut into rows."""
+        return [items[start:end] for start, end in pairwise(self.starts.tolist())]
+
+    def entry_names(self) -> list[str]:
+        return list(map(self.names.__getitem__, self.ids.tolist()))
+
+    def lists(self) -> list[list[str]]:
+        return self.split(self.entry_names())
+
+    def dicts(self) -> list[dict[str, float]]:
+        pairs = list(zip(self.entry_names(), self.weights.tolist(), strict=True))
+        return [dict(row) for row in self.split(pairs)]
+
+    def matrix(self, numbering: Mapping[str, int] | None = None) -> Any:
+        """A SciPy CSR array, over these names or over those of another vocabulary."""
+        from scipy.sparse import csr_array
+
+        bags, width = self, len(self.names)
+        if numbering is not None:
+            ids = self.ids_in(numbering)
+            bags, width = replace(self, ids=ids).where(ids >= 0), len(numbering)
+        return csr_array((bags.weights, bags.ids, bags.starts), shape=(len(self), width), copy=True)
+
+
+def _number(names: list[str]) -> tuple[Ints, list[str]]:
+    numbering = dict(zip(dict.fromkeys(names), count()))
+    ids: Iterable[int] = map(numbering.__getitem__, names)
+    return np.fromiter(ids, np.int32, len(names)), list(numbering)
+
+
+def _starts(sizes: Ints | Flags) -> Ints:
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def _ones(size: int) -> Floats:
+    return np.ones(size, np.float32)
