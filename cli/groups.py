@@ -1,32 +1,39 @@
 """Options that several commands share, declared once as the fields of a dataclass."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import is_dataclass
 from functools import wraps
 from typing import Any
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer each dataclass parameter of `command` as the dataclass's own fields."""
-    groups: dict[str, Any] = {}
-    shown: list[inspect.Parameter] = []
-    for parameter in inspect.signature(command).parameters.values():
-        if is_dataclass(parameter.annotation):
-            groups[parameter.name] = parameter.annotation
-            shown += inspect.signature(groups[parameter.name]).parameters.values()
-        else:
-            shown.append(parameter)
+    """Show Typer each dataclass parameter of `command` as the dataclass's own fields. Groups may nest."""
 
     @wraps(command)
     def flat(**options: Any) -> None:
-        built = {
-            name: group(**{field: options.pop(field) for field in inspect.signature(group).parameters})
-            for name, group in groups.items()
-        }
-        command(**built, **options)
+        _call(command, options)
 
-    keywords = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in shown]
-    flat.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    shown = list(_options(command))
+    flat.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
     flat.__annotations__ = {parameter.name: parameter.annotation for parameter in shown}
     return flat
+
+
+def _options(function: Any) -> Iterator[inspect.Parameter]:
+    for parameter in inspect.signature(function).parameters.values():
+        if is_dataclass(parameter.annotation):
+            yield from _options(parameter.annotation)
+        else:
+            yield parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+
+
+def _call(function: Any, options: dict[str, Any]) -> Any:
+    return function(
+        **{
+            name: _call(parameter.annotation, options)
+            if is_dataclass(parameter.annotation)
+            else options[name]
+            for name, parameter in inspect.signature(function).parameters.items()
+        }
+    )

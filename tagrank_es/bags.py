@@ -33,6 +33,10 @@ class Bags:
         return cls(_starts(np.fromiter(map(len, rows), np.int64, len(rows))), ids, _ones(len(ids)), names)
 
     @classmethod
+    def empty(cls, size: int) -> "Bags":
+        return cls(np.zeros(size + 1, np.int64), np.zeros(0, np.int32), _ones(0), [])
+
+    @classmethod
     def weighted(cls, rows: Sequence[Mapping[str, float]]) -> "Bags":
         weights = np.fromiter(chain.from_iterable(row.values() for row in rows), np.float64)
         return replace(cls.of(rows), weights=weights)
@@ -100,6 +104,12 @@ class Bags:
     def where(self, keep: Flags) -> "Bags":
         """The same rows, with just the flagged entries."""
         return Bags(_starts(keep)[self.starts], self.ids[keep], self.weights[keep], self.names)
+
+    def is_first(self) -> Flags:
+        """Whether each entry is the first with its name in its row."""
+        flags = np.zeros(len(self.ids), np.bool_)
+        flags[np.unique(self.rows * np.int64(len(self.names)) + self.ids, return_index=True)[1]] = True
+        return flags
 
     def without(self, other: "Bags") -> "Bags":
         """The entries whose name is not in the same row of `other`."""

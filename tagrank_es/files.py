@@ -1,4 +1,4 @@
-"""Where tagrank writes: output that appears whole or not at all, and its cache."""
+"""Plain files: lists to read, output that appears whole or not at all, and the cache."""
 
 import os
 import secrets
@@ -7,6 +7,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+
+from tagrank_es.errors import InputError
+
+
+def read_lines(path: Path) -> list[str]:
+    """The lines of a short list, trimmed, without the empty ones."""
+    try:
+        return [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: the text is not UTF-8") from None
 
 
 @contextmanager

@@ -32,6 +32,7 @@ class Photo(Struct, kw_only=True, gc=False):
     taken: datetime | None = None  # By the clock where it was taken, with no time zone.
     url: str | None = None
     private: bool = False
+    file: str | None = None  # The image file it was read from. No record can set this.
 
 
 def tag_key(tag: str) -> str:

@@ -1,0 +1,1 @@
+"""The in-memory engine: exact search over arrays, in compiled loops."""

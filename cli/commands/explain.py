@@ -1,0 +1,51 @@
+from typing import Annotated
+
+import msgspec
+import typer
+
+from tagrank_es.cli.console import Outcome
+from tagrank_es.cli.inputs import OptionalInputs
+from tagrank_es.cli.voters import RankerOptions
+from tagrank_es.results import Electorate, ExplainedTag
+from tagrank_es.writers.terminal import printable, score_text
+
+_VOTERS_SHOWN = 5
+
+
+def explain(
+    photo_id: Annotated[str, typer.Argument(metavar="ID", help="A photo in INPUT, or among the voters.")],
+    inputs: OptionalInputs = None,
+    *,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every voter.")] = False,
+    options: RankerOptions,
+) -> None:
+    """Show why each tag of a photo got its score."""
+    outcome = Outcome()
+    ranker, batch = options.open(inputs or [], outcome)
+    found = ranker.explain(batch.take(batch.rows_of([photo_id])) if photo_id in batch.ids else photo_id)
+    if as_json:
+        print(msgspec.json.encode(found).decode())
+    else:
+        lines = [f"Photo {found.id}, ranked by {found.method}", ""]
+        lines += [line for tag in found.tags for line in _tag_lines(tag)]
+        lines += [line for electorate in found.modalities for line in _voter_lines(electorate)]
+        print(*map(printable, lines), sep="\n")
+    outcome.finish(f"{len(found.tags):,} tags explained")
+
+
+def _tag_lines(tag: ExplainedTag) -> list[str]:
+    heading = f"{score_text(tag.score):>6}  {tag.tag}" + ("" if tag.source == "user" else f"  ({tag.source})")
+    votes = "; ".join(f"{tally.modality} {tally.votes} (prior {tally.prior:.1f})" for tally in tag.tallies)
+    return [heading, *(f"{'':10}{line}" for line in [*tag.reasons, votes and f"Votes: {votes}"] if line)]
+
+
+def _voter_lines(electorate: Electorate) -> list[str]:
+    weight = "" if electorate.weight is None else f", weight {electorate.weight:.2f}"
+    return [
+        "",
+        f"{electorate.modality}: {len(electorate.voters)} voters{weight}",
+        *(
+            f"  {voter.id}, similarity {voter.similarity:.2f}: {', '.join(voter.tags) or 'no tag in common'}"
+            for voter in electorate.voters[:_VOTERS_SHOWN]
+        ),
+    ]

@@ -1,0 +1,43 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tagrank_es.cli.console import Outcome, progress
+from tagrank_es.cli.inputs import Inputs
+from tagrank_es.cli.voters import RankerOptions
+from tagrank_es.files import read_lines
+from tagrank_es.readers import Rejection
+from tagrank_es.results import RankedPhoto
+from tagrank_es.writers import write_ranked
+
+
+def rank(
+    inputs: Inputs,
+    *,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write here, not to standard output.")
+    ] = None,
+    only: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Rank just these ids, one a line. All photos still vote."),
+    ] = None,
+    options: RankerOptions,
+) -> None:
+    """Rank each photo's tags."""
+    outcome, wanted = Outcome(), set(read_lines(only)) if only else None
+    ranker, batch = options.open(inputs, outcome)
+    if wanted is not None:
+        for unknown in sorted(wanted.difference(batch.ids)):
+            outcome.reject(Rejection(str(only), None, f"no photo has the id {unknown!r}"))
+        batch = batch.take(batch.rows_of(filter(wanted.__contains__, batch.ids)))
+
+    def counted() -> Iterator[RankedPhoto]:
+        for photo in progress(ranker.rank_many(batch), "ranking", len(batch)):
+            if photo.removed:
+                outcome.counts["tags removed as noise"] += len(photo.removed)
+            yield photo
+
+    write_ranked(counted(), output)
+    outcome.finish(f"{len(batch):,} photos ranked")

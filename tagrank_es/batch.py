@@ -1,0 +1,128 @@
+"""Photos as columns of arrays: what engines and methods work on. One photo is a batch of one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+
+import numpy as np
+
+from tagrank_es.arrays import Flags, Floats, Ints
+from tagrank_es.bags import Bags
+from tagrank_es.errors import RecordError, UnknownPhotoError
+from tagrank_es.photo import Modality, tag_key
+
+HASH_LIMIT = 2**63
+
+
+def stable_hashes(names: Iterable[str], kind: bytes = b"") -> Ints:
+    """The first 63 bits of each name's 8-byte BLAKE2b. Indexes store them, so they never change."""
+    digests = b"".join([blake2b(name.encode(), digest_size=8, person=kind).digest() for name in names])
+    return (np.frombuffer(digests, ">u8") >> np.uint64(1)).astype(np.int64)
+
+
+def owner_hashes(owners: Sequence[str | None], photo_hashes: Ints) -> Ints:
+    """A photo with no owner is its own owner."""
+    hashes = photo_hashes.copy()
+    hashes[np.array([owner is not None for owner in owners], np.bool_)] = stable_hashes(
+        [owner for owner in owners if owner is not None], b"owner"
+    )
+    return hashes
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    ids: list[str]
+    hashes: Ints  # Of the ids. They break ties and choose samples.
+    owners: Ints  # Hashes too.
+    private: Flags
+    spellings: Bags  # The tags as typed, in the owner's order.
+    autotags: Bags  # The visual concepts with their confidences, as given.
+    concepts: dict[Modality, Bags]  # Unit vectors. A modality that no photo has may be absent.
+    vectors: dict[Modality, Floats]  # Unit rows, or zeros where a photo has none.
+    vector_model: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def tags(self) -> Bags:
+        """`spellings`, entry for entry, in the form in which tags match."""
+        return self.spellings.renamed(tag_key)
+
+    def has_concepts(self, modality: Modality) -> Flags:
+        bags = self.concepts.get(modality)
+        return np.zeros(len(self), np.bool_) if bags is None else bags.sizes > 0
+
+    def has_vector(self, modality: Modality) -> Flags:
+        vectors = self.vectors.get(modality)
+        return np.zeros(len(self), np.bool_) if vectors is None else vectors.any(axis=1)
+
+    @cached_property
+    def _row_of(self) -> dict[str, int]:
+        return {photo_id: row for row, photo_id in enumerate(self.ids)}
+
+    def rows_of(self, ids: Iterable[str]) -> Ints:
+        try:
+            return np.array([self._row_of[photo_id] for photo_id in ids], np.int64)
+        except KeyError as error:
+            raise UnknownPhotoError(f"no photo has the id {error.args[0]!r}") from None
+
+    def take(self, rows: Ints) -> "Batch":
+        return Batch(
+            [self.ids[row] for row in rows.tolist()],
+            self.hashes[rows],
+            self.owners[rows],
+            self.private[rows],
+            self.spellings.take(rows),
+            self.autotags.take(rows),
+            {modality: bags.take(rows) for modality, bags in self.concepts.items()},
+            {modality: vectors[rows] for modality, vectors in self.vectors.items()},
+            self.vector_model,
+        )
+
+    def pieces(self, size: int) -> Iterator["Batch"]:
+        for start in range(0, len(self), size):
+            yield self if len(self) <= size else self.take(np.arange(start, min(start + size, len(self))))
+
+    @classmethod
+    def stack(cls, parts: Sequence["Batch"]) -> "Batch":
+        """The photos of one or more parts, one part after another."""
+        return cls(
+            [photo_id for part in parts for photo_id in part.ids],
+            np.concatenate([part.hashes for part in parts]),
+            np.concatenate([part.owners for part in parts]),
+            np.concatenate([part.private for part in parts]),
+            Bags.stack([part.spellings for part in parts]),
+            Bags.stack([part.autotags for part in parts]),
+            {
+                modality: Bags.stack([part.concepts.get(modality) or Bags.empty(len(part)) for part in parts])
+                for modality in sorted({modality for part in parts for modality in part.concepts})
+            },
+            {
+                modality: stack_vectors([(len(part), part.vectors.get(modality)) for part in parts])
+                for modality in sorted({modality for part in parts for modality in part.vectors})
+            },
+            one_model(part.vector_model for part in parts),
+        )
+
+
+def stack_vectors(blocks: Sequence[tuple[int, Floats | None]]) -> Floats:
+    """One matrix from blocks of so many rows, with zeros for the blocks that are None."""
+    sizes = sorted({block.shape[-1] for _, block in blocks if block is not None})
+    if len(sizes) > 1:
+        raise RecordError(f"vectors of {sizes[0]} and of {sizes[-1]} numbers cannot be compared")
+    matrix, start = np.zeros((sum(rows for rows, _ in blocks), sizes[0]), np.float32), 0
+    for rows, block in blocks:
+        if block is not None:
+            matrix[start : start + rows] = block
+        start += rows
+    return matrix
+
+
+def one_model(names: Iterable[str | None]) -> str | None:
+    """The model that made the visual vectors. Unnamed ones count as its own."""
+    named = sorted({name for name in names if name})
+    if len(named) > 1:
+        raise RecordError(f"vectors from {named[0]!r} and from {named[1]!r} cannot be compared")
+    return named[0] if named else None

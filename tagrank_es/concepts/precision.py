@@ -1,0 +1,30 @@
+"""Unit vectors, cut so that a dot product is the same in any order of adding and on either engine."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tagrank_es.arrays import Floats
+from tagrank_es.bags import Bags
+
+_NINE_BITS = np.uint32(0xFFFF_8000)  # Of a float32: what Lucene keeps of a sparse weight.
+_SMALLEST_WEIGHT = 2.0**-60  # The product of two is still a normal float32.
+DENSE_STEPS = 2_048  # Products of such steps, and their sums up to 4, are exact in float32.
+
+
+def unit_bags(bags: Bags) -> Bags:
+    """Each row at length 1, its weights cut toward zero at 9 significant bits."""
+    rows, largest = bags.rows, np.zeros(len(bags))
+    np.maximum.at(largest, rows, bags.weights.astype(np.float64))
+    # Scaling by a power of two changes no digit, and keeps the squares in range.
+    weights = np.ldexp(bags.weights.astype(np.float64), -np.frexp(largest)[1][rows])
+    unit = (weights / np.sqrt(bags.row_sums(weights**2))[rows]).astype(np.float32)
+    cut = (unit.view(np.uint32) & _NINE_BITS).view(np.float32)
+    return replace(bags, weights=cut).where(cut >= _SMALLEST_WEIGHT)
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    """Each row at length 1, rounded to steps of 1/2,048. A row of zeros, a missing vector, stays."""
+    wide = vectors.astype(np.float64)
+    lengths = np.sqrt((wide**2).sum(axis=1, keepdims=True))
+    return (np.rint(wide / np.where(lengths, lengths, 1) * DENSE_STEPS) / DENSE_STEPS).astype(np.float32)

@@ -1,0 +1,109 @@
+"""From photos to a batch of vectors. A photo's vectors depend on its record and the recipe alone."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from tagrank_es.bags import Bags
+from tagrank_es.batch import Batch, one_model, owner_hashes, stable_hashes, stack_vectors
+from tagrank_es.concepts.cells import coordinates
+from tagrank_es.concepts.event import event_concepts
+from tagrank_es.concepts.place import place_concepts
+from tagrank_es.concepts.precision import unit_bags, unit_rows
+from tagrank_es.concepts.text import caption_concepts, read_vocabulary, text_concepts
+from tagrank_es.photo import MODALITIES, Modality, Photo
+
+if TYPE_CHECKING:
+    from tagrank_es.concepts.geo import Places
+
+Item = TypeVar("Item")
+
+# An index records this. Raise it whenever the same record would give other concepts.
+RECIPE_VERSION = 1
+_PHOTOS_AT_ONCE = 8_192
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How concepts are made for a photo that does not bring its own."""
+
+    text_vocabulary: frozenset[str] | None = None
+    places: "Places | None" = None
+
+    @classmethod
+    def from_files(cls, *, text_vocabulary: Path | None = None, places: Path | None = None) -> "Recipe":
+        vocabulary = read_vocabulary(text_vocabulary) if text_vocabulary else None
+        if places is None:
+            return cls(vocabulary)
+        from tagrank_es.concepts.geo import Places  # SciPy is slow to import.
+
+        return cls(vocabulary, Places.load(places))
+
+    def encode(self, photos: Sequence[Photo], modalities: Collection[Modality] = MODALITIES) -> Batch:
+        ids = [photo.id for photo in photos]
+        hashes = stable_hashes(ids)
+        autotags = Bags.weighted([photo.concepts.get("visual", {}) for photo in photos])
+        bags = {m: autotags if m == "visual" else self._concepts(photos, m) for m in modalities}
+        return Batch(
+            ids,
+            hashes,
+            owner_hashes([photo.owner for photo in photos], hashes),
+            np.array([photo.private for photo in photos], np.bool_),
+            Bags.of([photo.tags for photo in photos]),
+            autotags,
+            {modality: unit_bags(found) for modality, found in bags.items() if found.names},
+            {
+                modality: unit_rows(stack_vectors([(1, photo.vectors.get(modality)) for photo in photos]))
+                for modality in {name for photo in photos for name in photo.vectors} & {*modalities, "visual"}
+            },
+            one_model(photo.vector_model for photo in photos),
+        )
+
+    def collect(
+        self, photos: Iterable[Photo], modalities: Collection[Modality] = MODALITIES
+    ) -> tuple[Batch, int]:
+        """A whole collection, and how many photos in it gave way to a later one with the same id."""
+        parts = [self.encode(some, modalities) for some in chunks(photos, _PHOTOS_AT_ONCE)]
+        batch = parts[0] if len(parts) == 1 else Batch.stack(parts or [self.encode([])])
+        del parts
+        _, from_end = np.unique(batch.hashes[::-1], return_index=True)
+        repeated = len(batch) - len(from_end)
+        return (batch.take(np.sort(len(batch) - 1 - from_end)) if repeated else batch), repeated
+
+    def _concepts(self, photos: Sequence[Photo], modality: Modality) -> Bags:
+        given = [photo.concepts.get(modality, {}) for photo in photos]
+        lacking = np.array([not concepts for concepts in given], np.bool_)
+        if not lacking.any():
+            return Bags.weighted(given)
+        made = self._make([photo for photo, lacks in zip(photos, lacking, strict=True) if lacks], modality)
+        if lacking.all():
+            return made
+        rows = np.flatnonzero(lacking)[made.rows]
+        return Bags.weighted(given).beside(
+            Bags.from_entries(len(photos), rows, made.ids, made.weights, made.names)
+        )
+
+    def _make(self, photos: Sequence[Photo], modality: Modality) -> Bags:
+        match modality:
+            case "text":
+                return text_concepts(photos, self.text_vocabulary)
+            case "caption":
+                return caption_concepts(photos, self.text_vocabulary)
+            case "place":
+                return place_concepts(photos)
+            case "event":
+                return event_concepts(photos)
+            case "geo" if self.places:
+                return self.places.concepts(*coordinates(photos))
+            case _:
+                return Bags.empty(len(photos))
+
+
+def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk

@@ -1,0 +1,135 @@
+"""The corpus protocol over a batch in memory."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from threading import Lock
+
+import numpy as np
+
+from tagrank_es.arrays import Ints
+from tagrank_es.bags import Bags
+from tagrank_es.batch import Batch
+from tagrank_es.concepts.recipe import Recipe
+from tagrank_es.corpus.memory.counting import count_votes, tally_all
+from tagrank_es.corpus.memory.dense import DenseIndex
+from tagrank_es.corpus.memory.shortlist import read_out
+from tagrank_es.corpus.memory.sparse import SparseIndex
+from tagrank_es.corpus.protocol import Search, VoterCard
+from tagrank_es.corpus.statistics import SAMPLE_SIZE, Statistics, votes_by_owner
+from tagrank_es.corpus.voters import Voters
+from tagrank_es.errors import SettingsError
+from tagrank_es.photo import Modality
+
+_SPARE_VOTERS = 2  # The asking photo and its owner are dropped after the search, so twins can share one.
+
+Places = tuple[Ints, Ints, Ints]  # The handle, hash and owner at each place of an index.
+
+
+class MemoryCorpus:
+    """A voter's handle is its place among the public photos, in the order of their hashes."""
+
+    def __init__(self, batch: Batch, recipe: Recipe | None = None) -> None:
+        self.batch, self.recipe = batch, recipe or Recipe()
+        public = np.flatnonzero(~batch.private)
+        self._rows = public[np.argsort(batch.hashes[public])]
+        self._tags = _alphabetical(batch.tags.take(self._rows))
+        self._statistics = self._count()
+        self._indexes: dict[tuple[Modality, bool, int | None], tuple[SparseIndex | DenseIndex, Places]] = {}
+        self._lock = Lock()
+
+    def statistics(self) -> Statistics:
+        return self._statistics
+
+    def nearest(self, batch: Batch, searches: Sequence[Search]) -> list[Voters]:
+        return [self._nearest(batch, search) for search in searches]
+
+    def count_votes(self, tags: Bags, ballots: Sequence[Voters], depths: Sequence[int]) -> Ints:
+        asked, carried = (tags.starts, tags.ids_in(self._tags.numbering)), (self._tags.starts, self._tags.ids)
+        votes = np.zeros((len(ballots), len(depths), len(tags.ids)), np.int32)
+        for voters, counts in zip(ballots, votes, strict=True):
+            count_votes(asked, carried, len(self._tags.names), voters.handles, np.array(depths), counts)
+        return votes
+
+    def popular_tags(self, ballots: Sequence[Voters], limit: int) -> list[Bags]:
+        size, popular = len(self._tags.names), []
+        for voters in ballots:
+            best = tally_all((self._tags.starts, self._tags.ids), size, voters.handles, limit)
+            votes, from_end = np.divmod(best[best > 0], max(size, 1))
+            rows, ids = np.nonzero(best)[0], size - 1 - from_end
+            popular.append(
+                Bags.from_entries(len(best), rows, ids, votes.astype(np.float32), self._tags.names)
+            )
+        return [bags.compact() for bags in popular]
+
+    def describe(self, handles: Sequence[int]) -> list[VoterCard]:
+        tags = self._tags.take(np.array(handles, np.int64)).lists()
+        return [VoterCard(self.batch.ids[self._rows[h]], own) for h, own in zip(handles, tags, strict=True)]
+
+    def photos(self, ids: Sequence[str]) -> Batch:
+        return self.batch.take(self.batch.rows_of(ids))
+
+    def _count(self) -> Statistics:
+        batch, rows = self.batch, self._rows
+        counts = np.bincount(self._tags.ids, minlength=len(self._tags.names))
+        return Statistics(
+            generation=0,
+            photos=len(rows),
+            by_owner=votes_by_owner(len(rows), len(np.unique(batch.owners[rows]))),
+            with_concepts={
+                modality: int(batch.has_concepts(modality)[rows].sum()) for modality in batch.concepts
+            },
+            with_vectors={
+                modality: int(batch.has_vector(modality)[rows].sum()) for modality in batch.vectors
+            },
+            dimensions={modality: vectors.shape[1] for modality, vectors in batch.vectors.items()},
+            vector_model=batch.vector_model,
+            frequencies=dict(zip(self._tags.names, counts.tolist(), strict=True)),
+            load_sample=lambda: batch.take(rows[:SAMPLE_SIZE]),
+        )
+
+    def _nearest(self, batch: Batch, search: Search) -> Voters:
+        if search.retriever == "mlt":
+            raise SettingsError("the mlt retriever is Elasticsearch's own, so it needs an index")
+        modality, voters = search.modality, Voters.nobody(len(batch), search.k)
+        has_vector = batch.has_vector(modality)
+        dense = search.retriever == "knn" and bool(self._statistics.with_vectors.get(modality))
+        has_concepts = batch.has_concepts(modality) & bool(self._statistics.with_concepts.get(modality))
+        for is_dense, able in ((True, has_vector & dense), (False, has_concepts & ~(has_vector & dense))):
+            if len(rows := np.flatnonzero(search.asking & able)):
+                index, places = self._index(modality, is_dense, search.pool)
+                if isinstance(index, DenseIndex):
+                    best = index.search(batch.vectors[modality][rows], search.k + _SPARE_VOTERS)
+                else:
+                    best = index.search(batch.concepts[modality].take(rows), search.k + _SPARE_VOTERS)
+                best.sort(axis=1)
+                read_out(
+                    best, places, (rows, batch.hashes[rows], self._statistics.owners_of(batch)[rows]), voters
+                )
+        return voters
+
+    def _index(
+        self, modality: Modality, dense: bool, pool: int | None
+    ) -> tuple[SparseIndex | DenseIndex, Places]:
+        with self._lock:
+            if (modality, dense, pool) not in self._indexes:
+                batch, owners = self.batch, self._statistics.owners_of(self.batch)
+                wanted = batch.has_vector(modality) if dense else batch.has_concepts(modality)
+                handles = np.flatnonzero((wanted & (pool is None or batch.hashes < pool))[self._rows])
+                rows = self._rows[handles]
+                index = (
+                    DenseIndex(batch.vectors[modality][rows], owners[rows])
+                    if dense
+                    else SparseIndex(batch.concepts[modality].take(rows), owners[rows])
+                )
+                kept = rows[index.rows]
+                self._indexes[modality, dense, pool] = (
+                    index,
+                    (handles[index.rows], batch.hashes[kept], owners[kept]),
+                )
+            return self._indexes[modality, dense, pool]
+
+
+def _alphabetical(tags: Bags) -> Bags:
+    """The same bags, numbered in the order of their names."""
+    names = sorted(tags.names)
+    return replace(tags, ids=tags.ids_in({name: number for number, name in enumerate(names)}), names=names)

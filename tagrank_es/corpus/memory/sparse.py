@@ -1,0 +1,96 @@
+"""An inverted index over one modality's concepts."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tagrank_es.arrays import Ints, compiled
+from tagrank_es.bags import Bags
+from tagrank_es.corpus.memory.shortlist import owners_to_tell_apart
+from tagrank_es.corpus.memory.sparse_search import BLOCK, END, STEPS, Postings, Rows, search
+
+# Adding a full column, many photos an instruction, beats walking a list once this share has the concept.
+_COLUMN_SHARE = 0.1
+
+
+class SparseIndex:
+    def __init__(self, concepts: Bags, owners: Ints) -> None:
+        """The rows come in the order of their hashes."""
+        # Of an owner's photos with the same vector, only the first can ever vote.
+        self.rows = np.flatnonzero(_first_twins(_as_rows(concepts), owners) == np.arange(len(concepts)))
+        concepts = concepts.take(self.rows)
+        self._owners = owners_to_tell_apart(owners[self.rows])
+        self._numbering = concepts.numbering
+        self._photos = _as_rows(concepts)
+        self._postings = _invert(concepts)
+
+    def search(self, concepts: Bags, k: int) -> Ints:
+        """The shortlist keys of each row's k nearest owners. Equal queries are searched once."""
+        ids = concepts.ids_in(self._numbering)
+        known = replace(concepts, ids=ids).where(ids >= 0)
+        order = np.lexsort((known.ids, known.rows))
+        queries = Rows(known.starts, known.ids[order], known.weights[order])
+        twins = _first_twins(queries, np.zeros(len(known), np.int64))
+        best = np.zeros((len(known), k), np.int64)
+        search(
+            queries,
+            np.flatnonzero(twins == np.arange(len(twins))),
+            self._photos,
+            self._postings,
+            self._owners,
+            best,
+        )
+        return best[twins]
+
+
+def _as_rows(bags: Bags) -> Rows:
+    return Rows(bags.starts, bags.ids, bags.weights)
+
+
+def _invert(bags: Bags) -> Postings:
+    places, steps = bags.rows, np.ceil(bags.weights * STEPS).astype(np.uint16)
+    counts = np.bincount(bags.ids, minlength=len(bags.names))
+    is_common = counts > _COLUMN_SHARE * max(len(bags), BLOCK)
+    column_of = np.where(is_common, np.cumsum(is_common) - 1, -1)
+    columns = np.zeros((is_common.sum(), -(-len(bags) // BLOCK) * BLOCK), np.uint16)
+    in_column = is_common[bags.ids]
+    columns[column_of[bags.ids[in_column]], places[in_column]] = steps[in_column]
+
+    listed = np.flatnonzero(~in_column)
+    listed = listed[np.argsort(bags.ids[listed], kind="stable")]
+    room = np.where(is_common, 0, counts) + 1
+    list_places, list_steps = np.full(room.sum(), END, np.uint32), np.zeros(room.sum(), np.uint16)
+    slots = np.arange(len(listed)) + bags.ids[listed]  # Each earlier concept adds one END.
+    list_places[slots], list_steps[slots] = places[listed], steps[listed]
+
+    most_steps = np.zeros(len(bags.names), np.uint16)
+    np.maximum.at(most_steps, bags.ids, steps)
+    has_fine_weight = bags.row_sums(steps != bags.weights * STEPS) > 0
+    return Postings(
+        np.cumsum(room) - room, list_places, list_steps, column_of, columns, most_steps, has_fine_weight
+    )
+
+
+@compiled
+def _first_twins(rows: Rows, groups: Ints) -> Ints:
+    """For each row, the first row of its group with the same entries."""
+    starts, concepts, weights = rows
+    twins, table = np.empty(len(groups), np.int64), np.full(2 * len(groups) + 1, -1, np.int32)
+    for row in range(len(groups)):
+        mixed, size = groups[row], starts[row + 1] - starts[row]
+        for entry in range(starts[row], starts[row + 1]):
+            mixed = (mixed * 1_000_003 + concepts[entry]) * 8_191 + int(weights[entry] * STEPS)
+        slot = mixed % len(table)
+        while table[slot] >= 0:
+            other = table[slot]
+            same = groups[other] == groups[row] and starts[other + 1] - starts[other] == size
+            for step in range(size if same else 0):
+                ours, theirs = starts[row] + step, starts[other] + step
+                same &= concepts[ours] == concepts[theirs] and weights[ours] == weights[theirs]
+            if same:
+                break
+            slot = (slot + 1) % len(table)
+        else:
+            table[slot] = row
+        twins[row] = table[slot]
+    return twins

@@ -1,0 +1,56 @@
+"""What a method may ask of an engine. Engines search and count; they know no formulas."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from tagrank_es.arrays import Flags, Ints
+from tagrank_es.bags import Bags
+from tagrank_es.batch import Batch
+from tagrank_es.concepts.recipe import Recipe
+from tagrank_es.corpus.statistics import Statistics
+from tagrank_es.corpus.voters import Voters
+from tagrank_es.photo import Modality
+from tagrank_es.settings import Retriever
+
+
+class Search(NamedTuple):
+    modality: Modality
+    retriever: Retriever  # `knn` compares dense vectors where there are any, and else the concepts.
+    k: int
+    asking: Flags  # The photos of the batch to search for. The others get no voters.
+    pool: int | None  # If given, only photos with a hash below it are found.
+
+
+class VoterCard(NamedTuple):
+    id: str
+    tags: list[str]  # As keys.
+
+
+@runtime_checkable
+class Corpus(Protocol):
+    """The photos that vote. Private ones appear in `photos` alone. Every method is thread-safe."""
+
+    @property
+    def recipe(self) -> Recipe: ...
+
+    def statistics(self) -> Statistics:
+        """The current snapshot: the same object for as long as its generation lasts."""
+
+    def nearest(self, batch: Batch, searches: Sequence[Search]) -> list[Voters]:
+        """For each search, the k nearest photos with similarity above zero, ties going to the lower hash.
+
+        Where `Statistics.by_owner` holds, an owner is found once, with their nearest photo. Neither
+        the asking photo's own owner nor a photo with its id is found.
+        """
+
+    def count_votes(self, tags: Bags, ballots: Sequence[Voters], depths: Sequence[int]) -> Ints:
+        """At [b, d, e], how many of the first `depths[d]` voters in `ballots[b]` carry tag entry e."""
+
+    def popular_tags(self, ballots: Sequence[Voters], limit: int) -> list[Bags]:
+        """For each ballot, each photo's most voted tags, weighted by their votes. Ties go by name."""
+
+    def describe(self, handles: Sequence[int]) -> list[VoterCard]:
+        """Who these voters are."""
+
+    def photos(self, ids: Sequence[str]) -> Batch:
+        """Raises `UnknownPhotoError` unless it has them all."""

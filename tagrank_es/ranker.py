@@ -1,0 +1,96 @@
+"""Ranks photos against a corpus. The command line and the HTTP service both go through here."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from tagrank_es.batch import Batch
+from tagrank_es.concepts.recipe import Recipe, chunks
+from tagrank_es.corpus.protocol import Corpus
+from tagrank_es.explanation import explain_photo
+from tagrank_es.listing import Listing, separate_noise
+from tagrank_es.photo import Photo
+from tagrank_es.records import parse_record
+from tagrank_es.results import Explanation, RankedPhoto
+from tagrank_es.scoring.catalogue import method_for
+from tagrank_es.scoring.poll import Poll
+from tagrank_es.settings import Settings
+from tagrank_es.threads import map_ahead, usable_cores
+
+if TYPE_CHECKING:
+    from tagrank_es.corpus.memory.engine import MemoryCorpus
+
+PhotoLike = Photo | Mapping[str, Any]
+
+_MOST_AT_ONCE = 2_048
+_FEWEST_FOR_A_THREAD = 128
+
+
+class Ranker:
+    """Thread-safe. `voters` is a corpus, or the photos to hold in memory as one."""
+
+    def __init__(
+        self,
+        voters: Corpus | Iterable[PhotoLike],
+        settings: Settings | None = None,
+        *,
+        recipe: Recipe | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self.settings = settings or Settings()
+        self.method = method_for(self.settings)
+        self.threads = threads or usable_cores()
+        self.corpus = voters if isinstance(voters, Corpus) else _in_memory(voters, self.settings, recipe)
+
+    def rank(self, photo: PhotoLike | str) -> RankedPhoto:
+        """A photo, a record, or the id of a photo in the corpus."""
+        return self.rank_batch(self._batch_of(photo))[0]
+
+    def rank_many(self, photos: Iterable[PhotoLike] | Batch) -> Iterator[RankedPhoto]:
+        """In the order given, on all cores."""
+        batches = [photos] if isinstance(photos, Batch) else map(self.encode, chunks(photos, _MOST_AT_ONCE))
+        pieces = chain.from_iterable(batch.pieces(self._piece_size(len(batch))) for batch in batches)
+        return chain.from_iterable(map_ahead(self.rank_batch, pieces, self.threads))
+
+    def rank_batch(self, batch: Batch) -> list[RankedPhoto]:
+        """One batch, in the calling thread."""
+        poll = Poll(self.corpus, batch, self.settings)
+        listing = Listing.of(poll, self.method)
+        photos = list(map(RankedPhoto, batch.ids, listing.ranked_tags(self.method.score(poll, listing.keys))))
+        separate_noise(photos, self.settings)
+        return photos
+
+    def explain(self, photo: PhotoLike | str | Batch) -> Explanation:
+        return explain_photo(Poll(self.corpus, self._batch_of(photo), self.settings), self.method)
+
+    def encode(self, photos: Iterable[PhotoLike]) -> Batch:
+        """The photos as the corpus's own were encoded."""
+        return self.corpus.recipe.encode([_as_photo(photo) for photo in photos], self.method.modalities)
+
+    def _batch_of(self, photo: PhotoLike | str | Batch) -> Batch:
+        if isinstance(photo, Batch):
+            return photo
+        return self.corpus.photos([photo]) if isinstance(photo, str) else self.encode([photo])
+
+    def _piece_size(self, photos: int) -> int:
+        return min(_MOST_AT_ONCE, max(_FEWEST_FOR_A_THREAD, -(-photos // self.threads)))
+
+
+def rank(
+    photos: Iterable[PhotoLike], settings: Settings | None = None, *, recipe: Recipe | None = None
+) -> Iterator[RankedPhoto]:
+    """Rank a collection by the votes of its own photos, as `tagrank rank` does."""
+    corpus = _in_memory(photos, settings or Settings(), recipe)
+    return Ranker(corpus, settings).rank_many(corpus.batch)
+
+
+def _in_memory(photos: Iterable[PhotoLike], settings: Settings, recipe: Recipe | None) -> "MemoryCorpus":
+    from tagrank_es.corpus.memory.engine import MemoryCorpus  # Numba is slow to import.
+
+    recipe = recipe or Recipe()
+    batch, _ = recipe.collect(map(_as_photo, photos), method_for(settings).modalities)
+    return MemoryCorpus(batch, recipe)
+
+
+def _as_photo(photo: PhotoLike) -> Photo:
+    return photo if isinstance(photo, Photo) else parse_record(photo)

@@ -1,0 +1,46 @@
+"""What a ranking method is."""
+
+from abc import ABC, abstractmethod
+
+from tagrank_es.arrays import Floats
+from tagrank_es.bags import Bags
+from tagrank_es.errors import SettingsError
+from tagrank_es.photo import Modality
+from tagrank_es.results import Tally
+from tagrank_es.scoring.poll import Poll
+from tagrank_es.settings import Settings
+
+
+class Method(ABC):
+    """Scores tags. One object serves many batches and threads, so what it learns of a batch goes in the poll.
+
+    Tags come as keys, one row a photo: the photo's own in the owner's order, then any added or suggested.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @property
+    @abstractmethod
+    def modalities(self) -> tuple[Modality, ...]:
+        """Those whose concepts it needs."""
+
+    @abstractmethod
+    def score(self, poll: Poll, tags: Bags) -> Floats:
+        """One score an entry, higher for more relevant. NaN leaves a tag unscored."""
+
+    def added(self, poll: Poll) -> Bags | None:
+        """Visual concepts to list beside the owner's tags, spelled as they should be shown."""
+        return None
+
+    def suggest(self, poll: Poll, listed: Bags) -> Bags:
+        """For each photo, up to `settings.suggest` tags that are not among its listed ones."""
+        raise SettingsError(f"the {self.settings.method} method does not suggest tags")
+
+    def weights(self, poll: Poll) -> dict[Modality, Floats]:
+        """Each modality's weight for each photo, if the method has such a thing."""
+        return {}
+
+    def explain(self, poll: Poll, tags: Bags) -> list[tuple[list[Tally], list[str]]]:
+        """For each entry, its votes and the reasons for its score."""
+        return [([], []) for _ in tags.ids]

@@ -1,0 +1,96 @@
+"""One batch put to the voters: who they are, found once, and how they vote."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tagrank_es.arrays import Flags, Floats
+from tagrank_es.bags import Bags
+from tagrank_es.batch import HASH_LIMIT, Batch, one_model
+from tagrank_es.corpus.protocol import Corpus, Search
+from tagrank_es.corpus.voters import Voters
+from tagrank_es.errors import RecordError
+from tagrank_es.photo import Modality
+from tagrank_es.settings import Retriever, Settings
+
+# Searching all photos for all photos grows with the square of the collection. Past this many, the voters
+# come from about this many, chosen by hash.
+POOL_SIZE = 250_000
+# These search one neighbourhood, which is quick in any collection, and a pool would empty it.
+_LOCAL: tuple[Modality, ...] = ("place", "event")
+
+
+class Poll:
+    def __init__(self, corpus: Corpus, batch: Batch, settings: Settings) -> None:
+        self.corpus, self.batch, self.settings = corpus, batch, settings
+        self.statistics = corpus.statistics()
+        self.ballots: dict[Modality, Voters] = {}  # Each modality's voters, once they are found.
+        self._check_vectors()
+
+    def can_ask(self, modality: Modality) -> Flags:
+        """The photos that have the modality in a form that some voter has too."""
+        with_concepts = self.batch.has_concepts(modality) & bool(self.statistics.with_concepts.get(modality))
+        return with_concepts | self._by_vector(modality)
+
+    def voters(
+        self, wanted: Mapping[Modality, int], asking: Mapping[Modality, Flags] = {}
+    ) -> dict[Modality, Voters]:
+        """So many voters in each modality, for all photos or those `asking`, in one call to the engine.
+
+        A modality is searched once a poll, and left out if no photo can ask it.
+        """
+        searches = [
+            search
+            for modality, k in wanted.items()
+            if modality not in self.ballots
+            for search in self._searches(modality, k, self.can_ask(modality) & asking.get(modality, True))
+        ]
+        for search, found in zip(
+            searches, self.corpus.nearest(self.batch, searches) if searches else [], strict=True
+        ):
+            others = self.ballots.get(search.modality)
+            self.ballots[search.modality] = (
+                found if others is None else Voters.merge([others, found], search.k)
+            )
+        return {modality: self.ballots[modality] for modality in wanted if modality in self.ballots}
+
+    def shares(self, tags: Bags) -> Floats:
+        """For each entry, the share of the voting photos that carry its tag: M / N."""
+        frequencies = self.statistics.frequencies
+        return tags.each(lambda tag: frequencies.get(tag, 0)) / max(self.statistics.photos, 1)
+
+    def _by_vector(self, modality: Modality) -> Flags:
+        """The photos to compare by dense vector: those with one, unless their concepts reach far more voters."""
+        vectors = self.statistics.with_vectors.get(modality, 0)
+        able = self.batch.has_vector(modality) & bool(vectors)
+        few_vectors = 2 * vectors < self.statistics.with_concepts.get(modality, 0)
+        if self.settings.retriever in ("sparse", "mlt") or (few_vectors and self.settings.retriever is None):
+            return able & ~(
+                self.batch.has_concepts(modality) & bool(self.statistics.with_concepts.get(modality))
+            )
+        return able
+
+    def _searches(self, modality: Modality, k: int, asking: Flags) -> list[Search]:
+        by_vector = self._by_vector(modality)
+        ways: list[tuple[Retriever, Flags, Mapping[Modality, int]]] = [
+            ("knn", asking & by_vector, self.statistics.with_vectors),
+            (self.settings.retriever or "sparse", asking & ~by_vector, self.statistics.with_concepts),
+        ]
+        return [
+            Search(modality, retriever, k, photos, self._pool(modality, voting[modality]))
+            for retriever, photos, voting in ways
+            if np.any(photos)
+        ]
+
+    def _pool(self, modality: Modality, voting: int) -> int | None:
+        if self.settings.exact or modality in _LOCAL or voting <= POOL_SIZE:
+            return None
+        return HASH_LIMIT * POOL_SIZE // voting
+
+    def _check_vectors(self) -> None:
+        one_model([self.batch.vector_model, self.statistics.vector_model])
+        for modality, vectors in self.batch.vectors.items():
+            if (size := self.statistics.dimensions.get(modality, vectors.shape[1])) != vectors.shape[1]:
+                raise RecordError(
+                    f"`vectors.{modality}` has {vectors.shape[1]} numbers, where the voters' have {size}"
+                )

@@ -1,0 +1,100 @@
+"""Neighbour voting on geo, visual and text concepts, as in the multimodal tag ranking paper.
+
+    score(t) = sum over modalities i of  w_i * (votes_i(t) - n_i * M_t / N)
+
+n_i voters were found in modality i, and M_t of the N voting photos carry the tag t.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tagrank_es.arrays import Floats, Ints
+from tagrank_es.bags import Bags
+from tagrank_es.concepts.wordnet import in_dictionary
+from tagrank_es.corpus.voters import Voters
+from tagrank_es.photo import Modality
+from tagrank_es.records import MAX_CONCEPTS
+from tagrank_es.results import Tally
+from tagrank_es.scoring.catalogue import PAPER_VARIANTS
+from tagrank_es.scoring.fusion import equal_weights, recall_weights
+from tagrank_es.scoring.method import Method
+from tagrank_es.scoring.poll import Poll
+
+CONFIDENT = 0.8  # A visual concept above this joins the tag list.
+
+
+class Count(NamedTuple):
+    """Each array is [ballot, entry]."""
+
+    names: list[str]
+    votes: Ints
+    priors: Floats
+    weights: Floats  # [ballot, photo]
+
+    def scores(self, tags: Bags) -> Floats:
+        return (self.weights[:, tags.rows] * (self.votes - self.priors)).sum(axis=0)
+
+
+class Vote(Method):
+    @property
+    def modalities(self) -> tuple[Modality, ...]:
+        if self.settings.modalities:
+            return self.settings.modalities
+        papers = PAPER_VARIANTS.get(self.settings.method, PAPER_VARIANTS["nvgvsc"])
+        return (*papers, "place") if "geo" in papers else papers
+
+    def added(self, poll: Poll) -> Bags:
+        autotags = poll.batch.autotags
+        return autotags.where(autotags.weights > CONFIDENT).compact().heaviest(MAX_CONCEPTS)
+
+    def score(self, poll: Poll, tags: Bags) -> Floats:
+        return np.where(tags.each(in_dictionary, bool), self._count(poll, tags).scores(tags), np.nan)
+
+    def suggest(self, poll: Poll, listed: Bags) -> Bags:
+        """The best scoring of the tags that each ballot votes for most."""
+        wanted, candidates = self.settings.suggest, Bags.empty(len(listed))
+        for popular in poll.corpus.popular_tags(list(self._ballots(poll).values()), 40 + 2 * wanted):
+            candidates = candidates.beside(popular.without(listed).without(candidates))
+        tags = listed.beside(candidates)
+        scores = self.score(poll, tags)
+        is_new = tags.positions >= listed.sizes[tags.rows]
+        return replace(tags, weights=scores).where(is_new & (scores > 0)).heaviest(wanted)
+
+    def weights(self, poll: Poll) -> dict[Modality, Floats]:
+        if self.settings.fusion == "early":
+            return {}
+        return dict(zip(poll.ballots, self._count(poll, poll.batch.tags).weights, strict=True))
+
+    def explain(self, poll: Poll, tags: Bags) -> list[tuple[list[Tally], list[str]]]:
+        count = self._count(poll, tags)
+        return [
+            (
+                [Tally(*tally) for tally in zip(count.names, votes, priors, strict=True)],
+                [] if in_dictionary(tag) else ["It is not in WordNet, so it is listed last and not scored."],
+            )
+            for tag, votes, priors in zip(
+                tags.entry_names(), count.votes.T.tolist(), count.priors.T.tolist(), strict=True
+            )
+        ]
+
+    def _ballots(self, poll: Poll) -> dict[str, Voters]:
+        # Unless it was asked for, `place` only stands in for `geo`.
+        asking = {} if self.settings.modalities else {"place": ~poll.can_ask("geo")}
+        ballots = poll.voters(dict.fromkeys(self.modalities, self.settings.k), asking)  # type: ignore[arg-type]
+        if self.settings.fusion == "early" and ballots:
+            return {"+".join(ballots): Voters.merge(list(ballots.values()), self.settings.k)}
+        return {modality: voters for modality, voters in ballots.items()}
+
+    def _count(self, poll: Poll, tags: Bags) -> Count:
+        ballots = self._ballots(poll)
+        votes = poll.corpus.count_votes(tags, list(ballots.values()), [self.settings.k])[:, 0]
+        found = np.array([voters.found for voters in ballots.values()]).reshape(len(ballots), len(tags))
+        if self.settings.fusion == "recall":
+            counted = tags.each(in_dictionary, bool) & (tags.positions < poll.batch.tags.sizes[tags.rows])
+            voted_for = np.array([tags.row_sums(counted & (some > 0)) for some in votes]).reshape(found.shape)
+            weights = recall_weights(voted_for, found > 0)
+        else:
+            weights = equal_weights(found > 0)
+        return Count(list(ballots), votes, found[:, tags.rows] * poll.shares(tags), weights)
