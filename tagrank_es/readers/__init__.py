@@ -1,12 +1,15 @@
 """Photos from files, as a stream. Readers know file formats, and nothing of ranking."""
 
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from os import PathLike, fspath
+from pathlib import Path
 
 from tagrank_es.errors import InputError, RecordError
 from tagrank_es.photo import Photo
 from tagrank_es.readers.entries import Entry, Rejection
+from tagrank_es.readers.images import IMAGE_ENDINGS, ImageReader
 from tagrank_es.readers.jsonl import read_jsonl
 from tagrank_es.readers.vectors import VectorCheck
 
@@ -24,8 +27,15 @@ def read_photos(
 
     A bad record raises `RecordError`, unless `on_reject` takes it; then the others go on.
     """
-    vectors = VectorCheck()
+    vectors, images = VectorCheck(), ImageReader(Counter())
     for source in map(fspath, sources):
+        if Path(source).is_dir() or source.lower().endswith(IMAGE_ENDINGS):
+            for image in images.read(Path(source)):
+                if isinstance(image, Rejection):
+                    on_reject(image)
+                else:
+                    yield image
+            continue
         for line, found in _entries(source):
             if isinstance(found, RecordError):
                 on_reject(Rejection(source, line, str(found)))
