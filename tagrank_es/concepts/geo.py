@@ -5,7 +5,6 @@ import json
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +12,7 @@ from tagrank_es.arrays import Floats, Ints
 from tagrank_es.bags import Bags
 from tagrank_es.errors import InputError
 from tagrank_es.photo import tag_key
-
-if TYPE_CHECKING:
-    from tagrank_es.readers.places import PlaceBatch
+from tagrank_es.readers.places import PlaceBatch, read_places
 
 NEAREST = 30  # Places that count for a photo,
 RADIUS = 2_000  # if within this many metres.
@@ -31,7 +28,7 @@ _QUERY_ROWS = 50_000
 class Places:
     """A spatial index of categorised places."""
 
-    def __init__(self, path: Path, batches: Iterable["PlaceBatch"]) -> None:
+    def __init__(self, path: Path, batches: Iterable[PlaceBatch]) -> None:
         from scipy.spatial import KDTree
 
         self.path = path
@@ -46,8 +43,6 @@ class Places:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Places":
         """From a Foursquare, Overture, GeoNames or CSV file, or a folder of Parquet files."""
-        from tagrank_es.readers.places import read_places  # pyarrow is slow to import.
-
         return cls(Path(path).absolute(), read_places(Path(path)))
 
     def __len__(self) -> int:
@@ -71,7 +66,7 @@ class Places:
         return Bags.from_entries(len(lat), rows, ids, weights, self._names).compact()
 
 
-def _sorted_places(path: Path, batches: Iterable["PlaceBatch"]) -> tuple[Ints, list[str]]:
+def _sorted_places(path: Path, batches: Iterable[PlaceBatch]) -> tuple[Ints, list[str]]:
     """Each distinct place as 24 bits of latitude, 24 of longitude and 16 of category; and the categories."""
     numbering: dict[str, int] = {}
     parts = []

@@ -1,19 +1,18 @@
-"""Photos from files, as a stream. Readers know file formats, and nothing of ranking."""
+"""Photos from files, folders and indexes, as a stream. Readers know formats, and nothing of ranking."""
 
-import zlib
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from os import PathLike, fspath
-from pathlib import Path
 
-from tagrank_es.errors import InputError, RecordError
+from tagrank_es.errors import RecordError
 from tagrank_es.photo import Photo
-from tagrank_es.readers.entries import Entry, Rejection
-from tagrank_es.readers.images import IMAGE_ENDINGS, ImageReader
-from tagrank_es.readers.jsonl import read_jsonl
-from tagrank_es.readers.vectors import VectorCheck
+from tagrank_es.readers.entries import Rejection
+from tagrank_es.readers.options import ReadOptions
+from tagrank_es.readers.selection import paper_selection
+from tagrank_es.readers.sources import read_sources
 
-__all__ = ["Rejection", "read_photos"]
+__all__ = ["ReadOptions", "Rejection", "read_photos"]
 
 
 def _raise(rejection: Rejection) -> None:
@@ -21,37 +20,25 @@ def _raise(rejection: Rejection) -> None:
 
 
 def read_photos(
-    *sources: str | PathLike[str], on_reject: Callable[[Rejection], None] = _raise
+    *sources: str | PathLike[str],
+    options: ReadOptions | None = None,
+    on_reject: Callable[[Rejection], None] = _raise,
+    on_notice: Callable[[str], None] = logging.getLogger(__name__).warning,
+    skipped: Counter[str] | None = None,
 ) -> Iterator[Photo]:
-    """The photos in the sources, in order. `-` is standard input.
+    """The photos in the sources, in order: files, folders of images, index URLs, or `-` for standard input.
 
-    A bad record raises `RecordError`, unless `on_reject` takes it; then the others go on.
+    A bad record raises `RecordError`, unless `on_reject` takes it; then the others go on. A source that
+    cannot be read raises `InputError`. `skipped` counts what was passed over on purpose, such as videos.
     """
-    vectors, images = VectorCheck(), ImageReader(Counter())
-    for source in map(fspath, sources):
-        if Path(source).is_dir() or source.lower().endswith(IMAGE_ENDINGS):
-            for image in images.read(Path(source)):
-                if isinstance(image, Rejection):
-                    on_reject(image)
-                else:
-                    yield image
-            continue
-        for line, found in _entries(source):
-            if isinstance(found, RecordError):
-                on_reject(Rejection(source, line, str(found)))
-            elif found.vectors and (misfit := vectors.misfit(found)):
-                on_reject(Rejection(source, line, misfit))
-            else:
+    options = options or ReadOptions()
+    skipped = Counter() if skipped is None else skipped
+
+    def accepted() -> Iterator[Photo]:
+        for found in read_sources(list(map(fspath, sources)), options, skipped, on_notice):
+            if isinstance(found, Photo):
                 yield found
+            else:
+                on_reject(found)
 
-
-def _entries(source: str) -> Iterator[Entry]:
-    try:
-        if source.lower().endswith(".parquet"):
-            from tagrank_es.readers.parquet import read_parquet  # pyarrow is slow to import.
-
-            yield from read_parquet(source)
-        else:
-            yield from read_jsonl(source)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{source}: {getattr(error, 'strerror', None) or error}") from None
+    return paper_selection(accepted(), skipped) if options.paper_selection else accepted()

@@ -3,9 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
-from tagrank_es.errors import RecordError
+from tagrank_es.errors import InputError, RecordError
 from tagrank_es.photo import Photo
 from tagrank_es.readers.entries import Rejection
 from tagrank_es.readers.metadata import Metadata, combined
@@ -26,7 +27,10 @@ class ImageReader:
 
     def read(self, source: Path) -> Iterator[Photo | Rejection]:
         if source.is_dir():
-            yield from self._folder(source, source)
+            found = self._folder(source, source)
+            if (first := next(found, None)) is None:
+                raise InputError("the folder holds no JPEG, PNG, WebP, TIFF or HEIC image")
+            yield from chain([first], found)
         else:
             source.stat()  # A missing file is an error, as it is for every other format.
             yield self._photo(source, source.name)

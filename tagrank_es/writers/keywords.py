@@ -11,7 +11,7 @@ from tagrank_es.results import RankedPhoto
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 # A spreadsheet set to another delimiter starts cells in mid-text, so look after each delimiter too.
-_FORMULA_START = re.compile(r"""(?:^|(?<=[,;\t\r\n]))(\s*+)(?=["\s]*+[-+=@＝＋－＠])""")
+_FORMULA_START = re.compile(r"""(?:^(?=[\s"]*+[-+=@＝＋－＠])|(?<=[,;\t\r\n])(?="*+[-+=@＝＋－＠]))""")
 
 
 def write_keywords(photos: Iterable[RankedPhoto], stream: IO[bytes], delimiter: str, added: bool) -> None:
@@ -29,4 +29,4 @@ def _quoted(keyword: str) -> str:
 
 def _inert(cell: str) -> str:
     """With an apostrophe before whatever a spreadsheet could run as a formula."""
-    return _FORMULA_START.sub(r"'\1", cell)
+    return _FORMULA_START.sub("'", cell)

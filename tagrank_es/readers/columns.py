@@ -1,0 +1,119 @@
+"""Which column, or which key of a JSON object, holds which field."""
+
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from tagrank_es.errors import InputError
+from tagrank_es.readers.names import USUAL_NAMES, candidates, listed, plain_name
+from tagrank_es.readers.options import Reading
+from tagrank_es.records import Record
+
+# For each field, its column and the dotted path to it within that column, if any.
+Plan = dict[str, tuple[str, str]]
+
+_REMEMBERED_NAMES = 1_000
+
+
+class Columns:
+    """The columns of one source. JSON records may each have their own."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._chosen = dict(reading.options.fields)
+        self._found: set[str] = set()
+        self._unused: dict[str, None] = {}
+        self.plan = lru_cache(1024)(self._plan)
+
+    def start(self, names: Collection[str]) -> None:
+        """One --field serves all sources, so it lapses in one that has only the record's own fields."""
+        if set(names) <= set(Record.__struct_fields__):
+            for field, column in list(self._chosen.items()):
+                if column and not _find(column, names):
+                    self._reading.notice(f"has no {column!r}, so --field {field}={column} does not apply")
+                    del self._chosen[field]
+
+    def declare(self, names: tuple[str, ...]) -> Plan:
+        """For a source that names all its columns before its rows, and so can be refused at once."""
+        self.start(names)
+        plan = self.plan(names)
+        if "id" not in plan and "id" not in self._chosen:
+            raise InputError(f"no column holds the id; name one of {listed(names)} with --field id=COLUMN")
+        self._require(plan.keys(), tags_seen=False)
+        return plan
+
+    def pick(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        fields = {}
+        for field, (column, path) in self.plan(tuple(row)).items():
+            value = _descend(row[column], path) if path else row[column]
+            if value is not None or not path:
+                fields[field] = value
+        self._found.update(fields)
+        return fields
+
+    def finish(self, tags_seen: bool) -> None:
+        if self._found:
+            self._require(self._found, tags_seen)
+        if self._unused:
+            self._reading.notice(f"not used: {listed(self._unused)} (--field FIELD=COLUMN maps a column)")
+
+    def _require(self, found: Collection[str], tags_seen: bool) -> None:
+        spare = f"; unused are {listed(self._unused)}" if self._unused else ""
+        for field, column in self._chosen.items():
+            if column and field not in found:
+                raise InputError(f"--field {field}={column}: there is no such column{spare}")
+        if spare and not tags_seen and "tags" not in found and "tags" not in self._chosen:
+            raise InputError(
+                f"no column holds the tags{spare}. Name one with --field tags=COLUMN, "
+                "or say with --field tags= that there is none"
+            )
+
+    def _plan(self, names: tuple[str, ...]) -> Plan:
+        plan = {field: at for field, column in self._chosen.items() if (at := _find(column, names))}
+        free = [name for name in names if (name, "") not in plan.values()]
+        for field, matches in candidates(free, USUAL_NAMES).items():
+            if field not in self._chosen:
+                _refuse_rivals(field, matches)
+                plan[field] = (matches[0], "")
+        if "location" in self._chosen:
+            plan = {field: at for field, at in plan.items() if field not in {"lat", "lon"} - {*self._chosen}}
+        elif "lat" in plan and "lon" in plan and plan.get("location", ("",))[0] != "location":
+            plan.pop("location", None)
+        if len(self._unused) < _REMEMBERED_NAMES:
+            used = {column for column, _ in plan.values()}
+            self._unused |= dict.fromkeys(name for name in names if name and name not in used)
+        return plan
+
+
+def _refuse_rivals(field: str, matches: list[str]) -> None:
+    """Choosing between two columns of tags would lose one of them, unless one has the record's own name."""
+    if len(matches) < 2 or (matches[0] == field and matches[1] != field):
+        return
+    if field == "tags" or plain_name(matches[0]) == plain_name(matches[1]):
+        raise InputError(f"{listed(matches)} could each be `{field}`; choose with --field {field}=COLUMN")
+
+
+def _find(column: str, names: Collection[str]) -> tuple[str, str] | None:
+    if column and column in names:
+        return column, ""
+    for wanted, path in ((column, ""), column.partition(".")[::2]):
+        for name in names:
+            if plain_name(name) == plain_name(wanted) != "":
+                return name, path
+    return None
+
+
+def _descend(value: Any, path: str) -> Any:
+    """Follow a dotted path. In a list, a number picks one item and a name looks into each."""
+    step, _, rest = path.partition(".")
+    if not path:
+        return value
+    if isinstance(value, dict):
+        return value[path] if path in value else _descend(value.get(step), rest)
+    if not isinstance(value, list | np.ndarray):
+        return None
+    if step.isdecimal():
+        return _descend(value[int(step)], rest) if int(step) < len(value) else None
+    return [_descend(item, path) for item in value]

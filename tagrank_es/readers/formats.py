@@ -1,0 +1,50 @@
+"""Which reader a file needs. Its content decides, and its ending only where the content cannot."""
+
+import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+
+from tagrank_es.errors import InputError
+from tagrank_es.readers.entries import Entry
+from tagrank_es.readers.json_array import read_json_array
+from tagrank_es.readers.jsonl import read_jsonl
+from tagrank_es.readers.options import Reading
+from tagrank_es.readers.streams import open_bytes
+from tagrank_es.readers.table import read_photo_table
+from tagrank_es.readers.yfcc import Autotags, is_yfcc, read_yfcc
+
+PARQUET_START = b"PAR1"
+
+_JSON_ENDING = re.compile(r"(?i)\.(json|jsonl|ndjson)(\.(gz|bz2|xz|zip))?$")
+_ARRAY_START = re.compile(rb"\[\s*[{\]]")
+# A lone brace; a line left open, with an indented one after it; or a second object on the first line.
+_SPREAD_OBJECT = re.compile(rb'\{[ \t]*[\r\n]|\{[^\n]*[,\[{]\s*?\n[ \t]+["{]|\{[^\n]*\}\r\{')
+
+
+def read_file(reading: Reading, autotags: Autotags | None) -> Iterator[Entry]:
+    with open_bytes(reading.source) as stream:
+        head = stream.peek()
+        text = head.removeprefix(BOM_UTF8).lstrip()
+        named_json = bool(_JSON_ENDING.search(reading.source))
+        if head.startswith(PARQUET_START):
+            from tagrank_es.readers.parquet import read_parquet  # pyarrow is slow to import.
+
+            yield from read_parquet(stream, reading)
+        elif reading.source.lower().endswith(".parquet"):
+            raise InputError("not a Parquet file")
+        elif named_json and head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            raise InputError("the text is UTF-16; save JSON as UTF-8")
+        elif b"\0" in head[:1024] and not text.startswith(b'{"') and _expects_utf8(head, reading):
+            raise InputError("a binary file, of no format that tagrank reads")
+        elif _ARRAY_START.match(text) or _SPREAD_OBJECT.match(text):
+            yield from read_json_array(stream, reading)
+        elif named_json or re.match(rb'\{\s*["}]', text):
+            yield from read_jsonl(stream, reading)
+        elif is_yfcc(head):
+            yield from read_yfcc(stream, reading, autotags)
+        else:
+            yield from read_photo_table(stream, reading)
+
+
+def _expects_utf8(head: bytes, reading: Reading) -> bool:
+    return reading.options.encoding == "utf-8" and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE))

@@ -1,0 +1,51 @@
+"""What other programs call the record's fields."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from tagrank_es.photo import MODALITIES
+
+# Where a source has several names of one field, the earliest here wins.
+USUAL_NAMES: dict[str, list[str]] = {
+    field: [re.sub(r"[._]", "", field), *others.split()]
+    for field, others in {
+        "id": "photoid imageid assetid fileid identifier uuid sourcefile filepath path filename file"
+        " originalfilename imagefile image photo",
+        "owner": "ownerid userid user username ownername photographer author creator artist contributor",
+        "title": "phototitle imagetitle objectname headline",
+        "description": "caption desc imagedescription captionabstract",
+        "tags": "keywords usertags taglist keywordlist tag keyword hashtags labels subject subjects",
+        "lat": "latitude gpslatitude gpslat locationlat locationlatitude geolat",
+        "lon": "longitude lng long gpslongitude gpslon gpslng locationlon locationlongitude geolon",
+        "location": "gpsposition gps geo geolocation coordinates latlon latlng geometry",
+        "taken": "datetaken takenat takendate datetimeoriginal capturedate capturetime capturedat"
+        " datecreated createdate datetime date",
+        "url": "imageurl photourl downloadurl",
+        "private": "isprivate",
+        "public": "ispublic visibility",
+        "concepts": "",
+        "vectors": "",
+        "vector_model": "",
+        **{f"{kind}.{modality}": "" for kind in ("concepts", "vectors") for modality in MODALITIES},
+    }.items()
+}
+
+
+def plain_name(name: str) -> str:
+    """Without letter case, spaces, punctuation or a unit in brackets: `GPS Latitude (°)` is `gpslatitude`."""
+    return re.sub(r"(?<=\S) ?[(\[][^()\[\]]*[)\]]\s*$|[\W_]", "", name.casefold())
+
+
+def candidates(names: Iterable[str], usual: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """For each field, the names that could mean it, likeliest first."""
+    spellings: dict[str, list[str]] = {}
+    for name in sorted(names, key=lambda name: name not in usual):
+        spellings.setdefault(plain_name(name), []).append(name)
+    found = {field: [name for one in usual[field] for name in spellings.get(one, ())] for field in usual}
+    return {field: matches for field, matches in found.items() if matches}
+
+
+def listed(names: Iterable[str], limit: int = 12) -> str:
+    """For a message."""
+    shown = [repr(name[:40]) for name in names]
+    return ", ".join(shown[:limit]) + (f" and {len(shown) - limit} more" if len(shown) > limit else "")

@@ -1,0 +1,43 @@
+"""CSV and TSV: one photo a row."""
+
+from collections.abc import Iterator
+from typing import IO
+
+from tagrank_es.errors import InputError, RecordError
+from tagrank_es.readers.columns import Columns
+from tagrank_es.readers.delimited import Table, read_table
+from tagrank_es.readers.entries import Entry
+from tagrank_es.readers.names import USUAL_NAMES, candidates
+from tagrank_es.readers.names import plain_name as plain
+from tagrank_es.readers.options import Reading
+from tagrank_es.readers.rows import Row, read_rows
+from tagrank_es.readers.streams import text_lines
+
+_NULLS = frozenset({"", "NULL", "\\N", "N/A", "#N/A"})  # What databases and spreadsheets write for nothing.
+
+
+def read_photo_table(stream: IO[bytes], reading: Reading) -> Iterator[Entry]:
+    chosen = {field: [plain(column)] for field, column in reading.options.fields.items() if column}
+    remedy = "if it is a table, save it as UTF-8 or name its encoding, as in --encoding cp1252 or utf-16"
+    lines = text_lines(stream, reading.options.encoding, remedy)
+    table = read_table(lines, lambda names: len(candidates(names, USUAL_NAMES | chosen)))
+    if table is None:
+        return
+    if len(table.header) < 2 and not candidates(table.header, USUAL_NAMES | chosen):
+        raise InputError("not JSON, Parquet, YFCC100M or a table with a header row")
+    columns = Columns(reading)
+    plan = columns.declare(tuple(table.header))
+    used = {column for column, _ in plan.values()}
+    for name in used:
+        if table.header.count(name) > 1:
+            raise InputError(f"several columns are called {name!r}; rename or join them")
+    yield from read_rows(_named(table, used), reading, columns)
+
+
+def _named(table: Table, used: set[str]) -> Iterator[Row]:
+    places = [(name, place) for place, name in enumerate(table.header) if name in used]
+    for line, cells in table.rows:
+        if isinstance(cells, RecordError):
+            yield line, cells
+        else:
+            yield line, {name: None if cells[place] in _NULLS else cells[place] for name, place in places}
