@@ -1,0 +1,39 @@
+"""How well an image-text model finds that a tag fits a photo."""
+
+import numpy as np
+
+from tagrank_es.arrays import Floats
+from tagrank_es.bags import Bags
+from tagrank_es.errors import SettingsError
+from tagrank_es.scoring.dots import paired_dots
+from tagrank_es.scoring.poll import Poll
+from tagrank_es.vision.tags import TagEmbedder
+
+
+class ImageText:
+    def __init__(self, model: str) -> None:
+        self.embedder = TagEmbedder(model)
+
+    def cosines(self, poll: Poll, tags: Bags) -> Floats:
+        """For each entry, the cosine of the photo's vector and the tag's. NaN where a photo has none."""
+        return self.compare(poll, tags)[0]
+
+    def compare(self, poll: Poll, tags: Bags) -> tuple[Floats, Bags, Floats]:
+        """The cosines; and the tags of the photos that have vectors, with one embedding a name."""
+        seen = poll.batch.has_vector("visual")[tags.rows]
+        cosines, asked = np.full(len(tags.ids), np.nan), tags.where(seen).compact()
+        if not seen.any():
+            return cosines, asked, np.zeros((0, 0), np.float32)
+        self._check(poll)
+        embeddings = self.embedder.embed(asked.names)
+        cosines[seen] = paired_dots(poll.batch.vectors["visual"], asked.rows, embeddings, asked.ids)
+        return cosines, asked, embeddings
+
+    def _check(self, poll: Poll) -> None:
+        name, made_by = self.embedder.name, poll.batch.vector_model or poll.statistics.vector_model
+        if made_by not in (None, name):
+            raise SettingsError(f"the photos' vectors are from {made_by!r}, so {name!r} cannot score them")
+        if (size := poll.batch.vectors["visual"].shape[1]) != self.embedder.dimensions:
+            raise SettingsError(
+                f"the photos' vectors have {size} numbers, where those of {name!r} have {self.embedder.dimensions}"
+            )

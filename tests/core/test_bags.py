@@ -1,0 +1,31 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagrank_es.bags import Bags
+
+row = st.lists(st.sampled_from("abcdef"), unique=True)
+rows = st.lists(row, max_size=6)
+
+
+@given(rows, rows)
+def test_stack_then_take_gives_the_parts_back(first, second):
+    both = Bags.stack([Bags.of(first), Bags.of(second)])
+    taken = both.take(np.arange(len(first), len(both)))
+    assert both.lists() == first + second
+    assert (taken.lists(), set(taken.names)) == (second, {name for names in second for name in names})
+
+
+@given(st.lists(st.tuples(row, row), max_size=6))
+def test_rows_combine_as_lists_do(pairs):
+    left, right = Bags.of([a for a, _ in pairs]), Bags.of([b for _, b in pairs])
+    joined = left.beside(right)
+    assert joined.lists() == [a + b for a, b in pairs]
+    assert joined.where(joined.is_first()).lists() == [list(dict.fromkeys(a + b)) for a, b in pairs]
+    assert left.without(right).lists() == [[name for name in a if name not in b] for a, b in pairs]
+
+
+@given(st.lists(st.dictionaries(st.sampled_from("abcdef"), st.integers(1, 3))), st.integers(0, 4))
+def test_heaviest_breaks_ties_by_name(weighted, limit):
+    expected = [sorted(bag, key=lambda name, bag=bag: (-bag[name], name))[:limit] for bag in weighted]
+    assert Bags.weighted(weighted).heaviest(limit).lists() == expected
