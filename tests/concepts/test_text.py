@@ -63,7 +63,7 @@ def test_a_record_keeps_its_own_concepts_beside_one_that_needs_them_made():
 
 
 def test_the_filter_wants_every_word_in_the_dictionary():
-    assert all(map(in_dictionary, ["dogs", "border collie", "red dog", "st. bernard"]))
+    assert all(map(in_dictionary, ["dogs", "border collie", "red dog", "st. louis"]))
     assert not any(map(in_dictionary, ["nikond90", "red qwxz", "goldengatebridge", "上海", ""]))
 
 
