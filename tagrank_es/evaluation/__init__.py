@@ -1,0 +1,1 @@
+"""How good a ranking is: by labels, or by planting and hiding tags."""
