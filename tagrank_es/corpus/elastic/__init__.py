@@ -1,0 +1,1 @@
+"""The corpus protocol over an Elasticsearch index."""

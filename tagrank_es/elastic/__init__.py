@@ -1,0 +1,1 @@
+"""Talking to Elasticsearch: connections, errors, searches, paging and bulk writes. It knows no photos."""

@@ -1,0 +1,133 @@
+"""Requests to a cluster, the same for client and server 8 and 9, with errors of our own."""
+
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from urllib.parse import quote
+
+import msgspec
+
+from tagrank_es.elastic.connection import Connection
+from tagrank_es.elastic.errors import ClusterError, UnavailableError, reason_of, refusal
+
+if TYPE_CHECKING:
+    from elasticsearch import Elasticsearch
+
+Result = TypeVar("Result")
+Json = dict[str, Any]
+ClusterLike: TypeAlias = "str | Connection | Elasticsearch | Cluster"
+
+# Both servers take the media types of version 8. Client 9 would send its own, which server 8 refuses.
+_JSON = "application/vnd.elasticsearch+json; compatible-with=8"
+_LINES = "application/vnd.elasticsearch+x-ndjson; compatible-with=8"
+_ALWAYS_KEPT = ("error", "timed_out", "_shards.total", "_shards.successful", "_shards.failures")
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Thread-safe. With no patience, a cluster that is down or busy is an error at once."""
+
+    client: "Elasticsearch"
+    patience: float = 0  # Seconds for which to try again.
+
+    @classmethod
+    def of(cls, where: ClusterLike) -> "Cluster":
+        if isinstance(where, Cluster):
+            return where
+        if isinstance(where, str):
+            where = Connection(url=where)
+        client = where.client() if isinstance(where, Connection) else where
+        # The client would repeat a refused request at once. It still tries other nodes when one is gone.
+        return cls(client.options(retry_on_status=(), ignore_status=()))
+
+    def patient(self, seconds: float) -> "Cluster":
+        return replace(self, patience=seconds)
+
+    def request(
+        self, method: str, path: Sequence[str], body: Json | bytes | None = None, **params: Any
+    ) -> Any:
+        """The decoded answer. `path` is given in parts, and a body of bytes is lines of JSON."""
+        return self.insist(lambda: self._send(method, path, body, params))
+
+    def search(self, index: str | None, body: Json, keep: Sequence[str] = ()) -> Json:
+        """A whole answer or an error, never that of some shards. `keep` names the parts that are wanted."""
+        path = [index, "_search"] if index else ["_search"]
+        params = {"filter_path": ",".join([*keep, *_ALWAYS_KEPT])} if keep else {}
+        return self.insist(lambda: _whole(self._send("POST", path, body, params)))
+
+    def search_many(self, index: str, bodies: Sequence[bytes], keep: Sequence[str]) -> list[Json]:
+        """As `search`, for encoded bodies, in one request."""
+        lines = b"".join([b'{"request_cache":false}\n%b\n' % body for body in bodies])
+        kept = ",".join(f"responses.{part}" for part in (*keep, "status", *_ALWAYS_KEPT))
+
+        def attempt() -> list[Json]:
+            answer = self._send("POST", [index, "_msearch"], lines, {"filter_path": kept})
+            return [_whole(response) for response in answer["responses"]]
+
+        return self.insist(attempt) if bodies else []
+
+    def count(self, index: str, query: Json) -> int:
+        body = {"query": query, "size": 0, "track_total_hits": True}
+        return self.search(index, body)["hits"]["total"]["value"]
+
+    def insist(self, attempt: Callable[[], Result]) -> Result:
+        pauses = self.pauses()
+        while True:
+            try:
+                return attempt()
+            except UnavailableError:
+                if not next(pauses, False):
+                    raise
+
+    def pauses(self) -> Iterator[bool]:
+        """Each step sleeps, longer than the last, until patience runs out."""
+        deadline, pause = time.monotonic() + self.patience, 0.05
+        while (left := deadline - time.monotonic()) > 0:
+            time.sleep(min(left, pause * random.uniform(0.5, 1.5)))
+            pause = min(2 * pause, 4)
+            yield True
+
+    def _send(self, method: str, path: Sequence[str], body: Json | bytes | None, params: Json) -> Any:
+        import elasticsearch
+
+        headers = {"accept": _JSON}
+        if body is not None:
+            headers["content-type"] = _LINES if isinstance(body, bytes) else _JSON
+            body = body if isinstance(body, bytes) else msgspec.json.encode(body)
+        target = "".join(f"/{quote(part, safe='')}" for part in path)
+        try:
+            return self.client.perform_request(method, target, params=params, headers=headers, body=body).body
+        except (elasticsearch.UnsupportedProductError, elasticsearch.SerializationError):
+            raise ClusterError(f"the server at {self._address()} is not Elasticsearch") from None
+        except elasticsearch.ApiError as error:
+            raise refusal(error.meta.status, error.body) from None
+        except elasticsearch.SSLError as error:
+            advice = "; name its authority with --ca-file" if "VERIFY_FAILED" in str(error.message) else ""
+            raise ClusterError(f"TLS with {self._address()} failed: {error.message}{advice}") from None
+        except elasticsearch.ConnectionTimeout:
+            raise UnavailableError(f"Elasticsearch at {self._address()} did not answer in time") from None
+        except elasticsearch.TransportError:
+            raise UnavailableError(f"cannot reach Elasticsearch at {self._address()}") from None
+
+    def _address(self) -> str:
+        return ", ".join(sorted(node.base_url for node in self.client.transport.node_pool.all()))
+
+
+def hits_of(answer: Json) -> list[Json]:
+    return answer.get("hits", {}).get("hits", [])
+
+
+def _whole(answer: Json) -> Json:
+    if "error" in answer:
+        raise refusal(answer["status"], answer)
+    if answer["timed_out"]:
+        raise UnavailableError("a search timed out in Elasticsearch, so its answer is incomplete")
+    shards = answer["_shards"]
+    if failed := shards["total"] - shards["successful"]:
+        causes = [reason_of(failure["reason"]) for failure in shards.get("failures", ())]
+        raise UnavailableError(
+            ": ".join([f"{failed} of {shards['total']} shards did not answer", *causes[:1]])
+        )
+    return answer

@@ -1,0 +1,1 @@
+"""A tagrank index, and the jobs that are done on it."""
