@@ -96,13 +96,14 @@ def _shares(size: int, each: int, commonest: tuple[float, ...]) -> np.ndarray:
 def _draw(
     random: np.random.Generator, topics: np.ndarray, size: int, each: int, commonest: tuple[float, ...]
 ) -> list[list[int]]:
-    """Each photo's names. Half of the uses of an uncommon name fall within its own topic."""
+    """Each photo's names. Half of the uses of an uncommon name fall within its own topics."""
     photos, shares = len(topics), _shares(size, each, commonest)
     common = np.flatnonzero(shares > 0.02)
     rows, names = np.nonzero(random.random((photos, len(common))) < shares[common])
     rare = np.arange(len(common), size).repeat(random.binomial(photos, shares[len(common) :]))
     by_topic = np.argsort(topics)
-    place = np.searchsorted(topics[by_topic], rare % _TOPICS) + random.integers(
+    own_topic = (rare + random.integers(1 + (shares[rare] * 8 * _TOPICS).astype(int))) % _TOPICS
+    place = np.searchsorted(topics[by_topic], own_topic) + random.integers(
         photos // _TOPICS + 1, size=len(rare)
     )
     anywhere = random.integers(photos, size=len(rare))

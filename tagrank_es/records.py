@@ -1,6 +1,7 @@
 """The input record: what it may hold, its limits, and how it becomes a `Photo`."""
 
 import sys
+import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Annotated, Any
@@ -75,7 +76,7 @@ def parse_record(record: Mapping[str, Any]) -> Photo:
 def to_photo(record: Record) -> Photo:
     return Photo(
         id=_id(record.id),
-        owner=_text(record.owner).strip() or None,
+        owner=unicodedata.normalize("NFC", _text(record.owner)).strip() or None,
         title=_text(record.title),
         description=_text(record.description),
         tags=distinct_tags(record.tags or ()),
