@@ -14,6 +14,8 @@ from tagrank_es.readers.sources import read_sources
 
 __all__ = ["ReadOptions", "Rejection", "read_photos"]
 
+_LOG = logging.getLogger(__name__)
+
 
 def _raise(rejection: Rejection) -> None:
     raise RecordError(str(rejection))
@@ -23,7 +25,7 @@ def read_photos(
     *sources: str | PathLike[str],
     options: ReadOptions | None = None,
     on_reject: Callable[[Rejection], None] = _raise,
-    on_notice: Callable[[str], None] = logging.getLogger(__name__).warning,
+    on_notice: Callable[[str], None] = _LOG.warning,
     skipped: Counter[str] | None = None,
 ) -> Iterator[Photo]:
     """The photos in the sources, in order: files, folders of images, index URLs, or `-` for standard input.

@@ -14,11 +14,9 @@ from tagrank_es.readers.names import USUAL_NAMES, candidates
 BLANKS = frozenset({"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n"})
 
 _SIZE = r"\d{1,3}(?:[.,]\d{1,20})?"
-_ANGLE = re.compile(
-    rf"""([NSEW+-]?) ?({_SIZE})(?: ?(?:°|º|deg|:| ) ?(?:({_SIZE})(?: ?['′’: ] ?(?:({_SIZE}) ?(?:''|["″”])?)?)?)?)?"""
-    r" ?([NSEW]?)",
-    re.IGNORECASE,
-)
+_SECONDS = rf"""(?:({_SIZE}) ?(?:''|["″”])?)?"""
+_MINUTES = rf"(?:({_SIZE})(?: ?['′’: ] ?{_SECONDS})?)?"
+_ANGLE = re.compile(rf"([NSEW+-]?) ?({_SIZE})(?: ?(?:°|º|deg|:| ) ?{_MINUTES})? ?([NSEW]?)", re.IGNORECASE)
 _WELL_KNOWN_TEXT = re.compile(r"POINT ?Z? ?\( ?(\S+) (\S+?)(?: \S+)? ?\)", re.IGNORECASE)
 _AXES = {axis: USUAL_NAMES[axis] for axis in ("lat", "lon")}
 _LIMITS = {"lat": 90, "lon": 180}
@@ -71,7 +69,8 @@ def point(value: Any) -> tuple[Any, Any]:
         if found := _WELL_KNOWN_TEXT.fullmatch(value[:200].strip()):
             return found[2], found[1]
         for separator in (";", ", ", ",", None):
-            if len(parts := value.strip("() ").split(separator)) == 2 and not parts[1].strip().isdecimal():
+            parts = value.strip("() ").split(separator)
+            if len(parts) == 2 and not re.fullmatch(r"-?\d+,\d+", value):  # That may be a single number.
                 return parts[0], parts[1]
     elif _is_pair(value):
         raise RecordError(

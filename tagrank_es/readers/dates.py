@@ -13,6 +13,7 @@ from tagrank_es.readers.options import DateOrder
 _YEAR_LAST = re.compile(r"(\d\d?)([./ -]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _YEAR_FIRST = re.compile(r"(\d{4})([./:-])(\d\d?)\2(\d\d?)(?!\d)")
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\.\d+)?|(\d{9,10})\d{3}(?:\.0)?")  # In seconds or milliseconds.
+_SPREADSHEET_DAYS = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")  # From 1954 to 2091.
 
 
 class Dates:
@@ -45,6 +46,8 @@ class Dates:
     def _parse(self, text: str) -> datetime:
         if found := _UNIX_TIME.fullmatch(text):
             return datetime(1970, 1, 1) + timedelta(seconds=int(found[1] or found[2]))
+        if _SPREADSHEET_DAYS.fullmatch(text):
+            return datetime(1899, 12, 30) + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
         if found := _YEAR_LAST.match(text):
             text = self._reordered(found) + text[found.end() :]
         elif found := _YEAR_FIRST.match(text):

@@ -1,49 +1,38 @@
 """The metadata inside an image file. Pillow parses it; this says which tags mean what."""
 
-import io
 from collections.abc import Mapping
-from typing import IO, Any
+from typing import Any
 
 from tagrank_es.errors import needs_extra
+from tagrank_es.readers import png
 from tagrank_es.readers.metadata import Metadata, degrees, position, stamp
 from tagrank_es.readers.xmp import read_xmp
 from tagrank_es.records import RecordLocation
 
 with needs_extra("images"):
-    from PIL import Image, IptcImagePlugin, PngImagePlugin
+    from PIL import Image, IptcImagePlugin
     from PIL.ExifTags import GPS, IFD, Base
 
 # Datasets of IPTC's application record.
 _TITLE, _KEYWORDS, _DATE, _TIME, _BY_LINE, _HEADLINE, _CAPTION = 5, 25, 55, 60, 80, 105, 120
 _KEYWORD_BYTES = 64  # IPTC cuts longer keywords short.
-_PNG_SIGNATURE_BYTES = 8
 _CAMERA_CAPTIONS = {"OLYMPUS DIGITAL CAMERA", "SONY DSC", "MINOLTA DIGITAL CAMERA", "SAMSUNG", "default"}
 
 
 def read_embedded(image: Image.Image) -> list[Metadata]:
     """The image's XMP, EXIF and IPTC, most trusted first. No pixel is decoded."""
-    if isinstance(image, PngImagePlugin.PngImageFile) and image.fp:
-        image.info.update(_png_metadata(image.fp))
+    datasets: Mapping[tuple[int, int], Any] = IptcImagePlugin.getiptcinfo(image) or {}
+    if image.format == "PNG" and image.fp:
+        image.info.update(png.read_chunks(image.fp))
+        datasets = png.iptc_datasets(image.info)
     packet = image.info.get("xmp")
     xmp = read_xmp(packet.encode() if isinstance(packet, str) else packet) if packet else Metadata()
-    iptc = _iptc(IptcImagePlugin.getiptcinfo(image) or {})
+    iptc = _iptc(datasets)
     iptc.tags = [tag for tag in iptc.tags if not _is_cut_from(tag, xmp.tags)]
     exif = _exif(Image.Image.getexif(image))  # PNG's own method would decode the pixels.
     # The camera's own time and fix come first, as the time in XMP may be just a day.
     camera = Metadata(taken=exif.taken, location=exif.location)
-    return [camera, xmp, iptc, exif]
-
-
-def _png_metadata(file: IO[bytes]) -> dict[Any, Any]:
-    """Text and EXIF chunks may follow the pixels, where Pillow finds them only by decoding."""
-    file.seek(_PNG_SIGNATURE_BYTES)
-    chunks = PngImagePlugin.PngStream(file)
-    while (chunk := chunks.read())[0] != b"IEND":
-        kind, start, length = chunk
-        if kind in (b"iTXt", b"zTXt", b"tEXt", b"eXIf"):
-            chunks.call(kind, start, length)
-        file.seek(start + length + 4, io.SEEK_SET)
-    return chunks.im_info
+    return [camera, xmp, iptc, exif, png.own_text(image.info)]
 
 
 def _exif(exif: Image.Exif) -> Metadata:

@@ -15,6 +15,9 @@ from tagrank_es.readers.yfcc import Autotags, is_yfcc, read_yfcc
 
 PARQUET_START = b"PAR1"
 
+_TABLE_ENDING = re.compile(r"(?i)\.[ct]sv(\.(gz|bz2|xz|zip))?$")
+_BINARY = re.compile(rb"[\x01-\x08\x0e-\x19]")
+_OBJECT_LINE = re.compile(rb"(?m)^\{")
 _JSON_ENDING = re.compile(r"(?i)\.(json|jsonl|ndjson)(\.(gz|bz2|xz|zip))?$")
 _ARRAY_START = re.compile(rb"\[\s*[{\]]")
 # A lone brace; a line left open, with an indented one after it; or a second object on the first line.
@@ -25,26 +28,35 @@ def read_file(reading: Reading, autotags: Autotags | None) -> Iterator[Entry]:
     with open_bytes(reading.source) as stream:
         head = stream.peek()
         text = head.removeprefix(BOM_UTF8).lstrip()
-        named_json = bool(_JSON_ENDING.search(reading.source))
         if head.startswith(PARQUET_START):
             from tagrank_es.readers.parquet import read_parquet  # pyarrow is slow to import.
 
             yield from read_parquet(stream, reading)
-        elif reading.source.lower().endswith(".parquet"):
-            raise InputError("not a Parquet file")
-        elif named_json and head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-            raise InputError("the text is UTF-16; save JSON as UTF-8")
-        elif b"\0" in head[:1024] and not text.startswith(b'{"') and _expects_utf8(head, reading):
-            raise InputError("a binary file, of no format that tagrank reads")
+        elif cause := _misnamed_or_binary(text, reading):
+            raise InputError(cause)
         elif _ARRAY_START.match(text) or _SPREAD_OBJECT.match(text):
             yield from read_json_array(stream, reading)
-        elif named_json or re.match(rb'\{\s*["}]', text):
+        elif text.startswith(b'{"') or (
+            _OBJECT_LINE.search(text) and not _TABLE_ENDING.search(reading.source)
+        ):
             yield from read_jsonl(stream, reading)
-        elif is_yfcc(head):
+        elif is_yfcc(text):
             yield from read_yfcc(stream, reading, autotags)
         else:
             yield from read_photo_table(stream, reading)
 
 
-def _expects_utf8(head: bytes, reading: Reading) -> bool:
-    return reading.options.encoding == "utf-8" and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+def _misnamed_or_binary(text: bytes, reading: Reading) -> str | None:
+    utf16 = text.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    if reading.source.lower().endswith(".parquet"):
+        return "not a Parquet file"
+    if not utf16 and reading.options.encoding == "utf-8" and len(_BINARY.findall(text[:1024])) > 8:
+        return "a binary file, of no format that tagrank reads"
+    if (
+        text
+        and _JSON_ENDING.search(reading.source)
+        and not (_ARRAY_START.match(text) or _OBJECT_LINE.search(text))
+    ):
+        start = text[:40].decode(errors="replace")
+        return "the text is UTF-16; save JSON as UTF-8" if utf16 else f"not JSON records: it starts {start!r}"
+    return None

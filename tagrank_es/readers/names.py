@@ -17,7 +17,7 @@ USUAL_NAMES: dict[str, list[str]] = {
         "tags": "keywords usertags taglist keywordlist tag keyword hashtags labels subject subjects",
         "lat": "latitude gpslatitude gpslat locationlat locationlatitude geolat",
         "lon": "longitude lng long gpslongitude gpslon gpslng locationlon locationlongitude geolon",
-        "location": "gpsposition gps geo geolocation coordinates latlon latlng geometry",
+        "location": "gpsposition gps geo geolocation coordinates latlon latlng",
         "taken": "datetaken takenat takendate datetimeoriginal capturedate capturetime capturedat"
         " datecreated createdate datetime date",
         "url": "imageurl photourl downloadurl",

@@ -19,7 +19,7 @@ from tagrank_es.records import MAX_RECORD_BYTES
 STANDARD_INPUT = "-"
 
 _BUFFER_BYTES = 1 << 16
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 @contextmanager
@@ -75,8 +75,10 @@ def text_lines(stream: IO[bytes], encoding: str, remedy: str) -> Iterator[tuple[
     not_text = f"not {encoding.upper()} text; {remedy}"
     try:
         for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_BYTES + 1), ""), 1):
-            if "\0" in line or (not line.isascii() and _NOT_TEXT.search(line)):
+            if not line.isascii() and _UNDECODED.search(line):
                 raise LineError(number, not_text)
+            if "\0" in line:
+                raise LineError(number, f"holds a NUL character, so it is {not_text}")
             if len(line) > MAX_RECORD_BYTES:
                 raise LineError(
                     number, f"the line is longer than the limit of {MAX_RECORD_BYTES:,} characters"

@@ -5,10 +5,10 @@ from typing import IO
 
 from tagrank_es.errors import InputError, RecordError
 from tagrank_es.readers.columns import Columns
+from tagrank_es.readers.coordinates import BLANKS
 from tagrank_es.readers.delimited import Table, read_table
 from tagrank_es.readers.entries import Entry
-from tagrank_es.readers.names import USUAL_NAMES, candidates
-from tagrank_es.readers.names import plain_name as plain
+from tagrank_es.readers.names import USUAL_NAMES, candidates, plain_name
 from tagrank_es.readers.options import Reading
 from tagrank_es.readers.rows import Row, read_rows
 from tagrank_es.readers.streams import text_lines
@@ -17,7 +17,7 @@ _NULLS = frozenset({"", "NULL", "\\N", "N/A", "#N/A"})  # What databases and spr
 
 
 def read_photo_table(stream: IO[bytes], reading: Reading) -> Iterator[Entry]:
-    chosen = {field: [plain(column)] for field, column in reading.options.fields.items() if column}
+    chosen = {field: [plain_name(column)] for field, column in reading.options.fields.items() if column}
     remedy = "if it is a table, save it as UTF-8 or name its encoding, as in --encoding cp1252 or utf-16"
     lines = text_lines(stream, reading.options.encoding, remedy)
     table = read_table(lines, lambda names: len(candidates(names, USUAL_NAMES | chosen)))
@@ -31,13 +31,16 @@ def read_photo_table(stream: IO[bytes], reading: Reading) -> Iterator[Entry]:
     for name in used:
         if table.header.count(name) > 1:
             raise InputError(f"several columns are called {name!r}; rename or join them")
-    yield from read_rows(_named(table, used), reading, columns)
+    yield from read_rows(_named(table, used, plan.get("owner", ("",))[0]), reading, columns)
 
 
-def _named(table: Table, used: set[str]) -> Iterator[Row]:
+def _named(table: Table, used: set[str], owner: str) -> Iterator[Row]:
     places = [(name, place) for place, name in enumerate(table.header) if name in used]
     for line, cells in table.rows:
         if isinstance(cells, RecordError):
             yield line, cells
-        else:
-            yield line, {name: None if cells[place] in _NULLS else cells[place] for name, place in places}
+            continue
+        row = {name: None if cells[place] in _NULLS else cells[place] for name, place in places}
+        if owner and str(row[owner]).lower() in BLANKS:  # Or these photos would all be one owner's.
+            row[owner] = None
+        yield line, row

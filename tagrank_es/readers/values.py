@@ -18,6 +18,7 @@ from tagrank_es.records import MAX_DIMENSIONS, parse_record
 
 _YES = frozenset({"1", "1.0", "true", "t", "yes", "y"})
 _NO = frozenset({"0", "0.0", "false", "f", "no", "n"})
+_LARGEST = float(np.finfo(np.float32).max)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
@@ -46,7 +47,7 @@ class Values:
         record["private"] = _flag(record, "private", "public") or _flag(record, "public", "private") is False
         record["concepts"] = _by_modality(record, "concepts")
         vectors = _by_modality(record, "vectors")
-        arrays = {name: vectors.pop(name) for name in MODALITIES if isinstance(vectors.get(name), np.ndarray)}
+        arrays = {name: vectors.pop(name) for name in MODALITIES if type(vectors.get(name)) is np.ndarray}
         photo = parse_record(record | {"vectors": vectors})
         photo.vectors |= {name: _vector(array) for name, array in arrays.items() if array.any()}
         return photo
@@ -72,8 +73,11 @@ def _id(value: Any) -> Any:
 
 
 def _owner(value: Any) -> Any:
-    """A stand-in for nobody must not make all those photos one owner's."""
-    return None if str(value).strip().lower() in BLANKS else _whole(value)
+    if isinstance(value, dict):
+        raise RecordError(
+            "`owner` is an object; name the part that tells owners apart: --field owner=user.id"
+        )
+    return _whole(value)
 
 
 def _whole(value: Any) -> Any:
@@ -111,11 +115,9 @@ def _unpacked(value: Any, name: str) -> Any:
         raise RecordError(f"`{name}`: {error}") from None
 
 
-def _vector(array: NDArray[np.float32]) -> NDArray[np.float32]:
+def _vector(array: NDArray[Any]) -> NDArray[np.float32]:
     if len(array) > MAX_DIMENSIONS:
         raise RecordError(f"`vectors` has more than the limit of {MAX_DIMENSIONS:,} numbers")
-    with np.errstate(over="ignore"):
-        vector = array.astype(np.float32)
-    if not np.isfinite(vector).all():
+    if array.dtype.kind == "f" and not float(abs(array).max()) <= _LARGEST:  # NaN fails this too.
         raise RecordError("`vectors` holds a gap, or a number too large for 32 bits")
-    return vector
+    return array.astype(np.float32)

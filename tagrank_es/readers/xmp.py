@@ -24,12 +24,13 @@ _HIERARCHIES = {
     "{http://ns.microsoft.com/photo/1.0/}LastKeywordXMP": "/",
     "{http://ns.microsoft.com/photo/1.0}LastKeywordXMP": "/",
 }
+_PADDING = re.compile(rb"(?:<\?xpacket end|(?<=</x:xmpmeta>)|(?<=</rdf:RDF>)\s*+\0).*", re.DOTALL)
 _COORDINATE = re.compile(r"(-?\d+(?:\.\d+)?(?:,\d+(?:\.\d+)?){0,2}) ?([NSEW]?)")
 
 
 def read_xmp(packet: bytes) -> Metadata:
     try:
-        properties = _properties(fromstring(packet.strip(b"\0 \t\r\n") if b"<x" in packet else packet))
+        properties = _properties(fromstring(_PADDING.sub(b"", packet).lstrip()))
     except (ParseError, ValueError, LookupError) as error:
         raise RecordError(f"the XMP cannot be read: {error}") from None
 

@@ -38,9 +38,8 @@ _CONCEPTS = msgspec.json.Decoder(Concepts)
 
 def is_yfcc(head: bytes) -> bool:
     """A table of as many columns differs in having a header, and in lacking Flickr's user ids."""
-    lines = head.removeprefix(BOM_UTF8).lstrip()
-    found = _LINE.search(lines)
-    return bool(found and (re.match(rb"\d+\t", lines) or re.search(rb"\t\d+@N\d\d\t", found[0])))
+    found = _LINE.search(head)
+    return bool(found and (re.match(rb"\d+\t", head) or re.search(rb"\t\d+@N\d\d\t", found[0])))
 
 
 class Autotags:
