@@ -1,0 +1,56 @@
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tagrank_es.cli.console import Outcome
+from tagrank_es.cli.inputs import InputOptions, Inputs
+from tagrank_es.files import read_lines
+from tagrank_es.photo import Photo
+from tagrank_es.vision import DEFAULT_MODEL
+from tagrank_es.writers import write_records
+
+
+def extract(
+    inputs: Inputs,
+    *,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write here, not to standard output.")
+    ] = None,
+    vision: Annotated[
+        bool, typer.Option("--vision", help="Describe image files with a model, not by colour and texture.")
+    ] = False,
+    vision_model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help=f"That model's name or folder. [default: {DEFAULT_MODEL}]"),
+    ] = None,
+    concepts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The visual concepts to look for, one a line.")
+    ] = None,
+    places: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Places of interest, for geo concepts.")
+    ] = None,
+    reading: InputOptions,
+) -> None:
+    """Turn image files and other input into records, with concepts and vectors."""
+    from tagrank_es.concepts.geo import Places
+    from tagrank_es.vision.extract import with_visuals
+    from tagrank_es.vision.located import with_geo_concepts
+
+    outcome, written = Outcome(), 0
+
+    def counted(photos: Iterable[Photo]) -> Iterator[Photo]:
+        nonlocal written
+        for photo in photos:
+            written += 1
+            outcome.counts["from image files"] += bool(photo.file)
+            yield photo
+
+    model = vision_model or (DEFAULT_MODEL if vision else None)
+    vocabulary = read_lines(concepts) if concepts else None
+    photos = with_visuals(reading.read(inputs, outcome), model, vocabulary, outcome.reject)
+    if places:
+        photos = with_geo_concepts(photos, Places.load(places))
+    write_records(counted(photos), output)
+    outcome.finish(f"{written:,} records written")

@@ -1,0 +1,60 @@
+"""Linear layers in 8-bit integers, which an x86 processor multiplies twice as fast or better."""
+
+import torch
+from torch import Tensor, nn
+
+_ZERO = 128
+_INPUT_LIMIT = 127
+_WEIGHT_LIMIT = 63  # AVX2 adds pairs of products in 16 bits, and larger weights would overflow them.
+
+
+class Int8Linear(nn.Module):  # type: ignore[misc]
+    """Each token has a scale of its own, so that no result depends on the rest of its batch."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        weight = linear.weight.detach()
+        self.bias = linear.bias
+        self.scales = _scales(weight, _WEIGHT_LIMIT)[:, 0]
+        self.zeros = torch.zeros(len(weight), dtype=torch.int64)
+        rounded = (weight / self.scales[:, None]).round_().to(torch.int8)
+        self.packed = torch.ops.onednn.qlinear_prepack(rounded, None)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        scales = _scales(inputs, _INPUT_LIMIT)
+        # The cast rounds down, so half a step is added first.
+        rounded = torch.addcdiv(inputs.new_tensor(_ZERO + 0.5), inputs, scales).to(torch.uint8).contiguous()
+        products = torch.ops.onednn.qlinear_pointwise(
+            rounded,
+            1.0,
+            _ZERO,
+            self.packed,
+            self.scales,
+            self.zeros,
+            None,
+            1.0,
+            0,
+            torch.float32,
+            "none",
+            [],
+            "",
+        )
+        return torch.addcmul(self.bias, products, scales, out=products)
+
+
+def is_supported() -> bool:
+    return torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+
+
+def quantise(module: nn.Module) -> None:
+    """Replace every linear layer inside `module`."""
+    for name, child in module.named_children():
+        if isinstance(child, nn.Linear):
+            setattr(module, name, Int8Linear(child))
+        else:
+            quantise(child)
+
+
+def _scales(rows: Tensor, limit: int) -> Tensor:
+    largest = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))
+    return largest.clamp_(min=1e-12) / limit

@@ -1,0 +1,20 @@
+"""Geo concepts written into records, so that whoever ranks them needs no file of places."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from tagrank_es.concepts.cells import coordinates
+from tagrank_es.concepts.geo import Places
+from tagrank_es.concepts.recipe import chunks
+from tagrank_es.photo import Photo
+
+_PHOTOS_AT_ONCE = 1_024
+
+
+def with_geo_concepts(photos: Iterable[Photo], places: Places) -> Iterator[Photo]:
+    """As in ranking, a photo that brings geo concepts keeps them."""
+    for some in chunks(photos, _PHOTOS_AT_ONCE):
+        for photo, found in zip(some, places.concepts(*coordinates(some)).dicts(), strict=True):
+            lacks = found and not photo.concepts.get("geo")
+            yield replace(photo, concepts={**photo.concepts, "geo": found}) if lacks else photo

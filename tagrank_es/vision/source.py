@@ -1,0 +1,40 @@
+"""Which model is meant. Nothing is loaded until a vector has to be computed."""
+
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from tagrank_es.errors import needs_extra
+
+if TYPE_CHECKING:
+    from tagrank_es.vision.model import ImageTextModel
+
+
+class ModelSource:
+    """A model's name on the Hugging Face Hub, or its folder."""
+
+    _loaded: ClassVar[dict[str, "ImageTextModel"]] = {}
+    _loading = threading.Lock()
+
+    def __init__(self, model: str) -> None:
+        folder = Path(model).resolve()
+        is_local = bool(model) and folder.is_dir()
+        self.name = str(folder) if is_local else model
+        files = sorted([*folder.glob("*.json"), *folder.glob("*.safetensors")]) if is_local else []
+        # Caches go by this, so that new weights in an old folder start afresh.
+        self.version = "\n".join([self.name, *map(file_version, files)])
+
+    def load(self) -> "ImageTextModel":
+        """One copy serves the whole process."""
+        with self._loading:
+            if self.version not in self._loaded:
+                with needs_extra("vision"):
+                    from tagrank_es.vision.model import ImageTextModel
+                self._loaded[self.version] = ImageTextModel(self.name)
+            return self._loaded[self.version]
+
+
+def file_version(path: Path) -> str:
+    """Changes when the file does, also under an editor that puts the modification time back."""
+    status = path.stat()
+    return f"{path.resolve()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
