@@ -1,5 +1,6 @@
 """One bag of weighted names for each photo, as flat arrays: the shape of both tags and concepts."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -29,8 +30,9 @@ class Bags:
     @classmethod
     def of(cls, rows: Sequence[Collection[str]]) -> "Bags":
         """From lists of names, each of weight 1."""
-        ids, names = _number(list(chain.from_iterable(rows)))
-        return cls(_starts(np.fromiter(map(len, rows), np.int64, len(rows))), ids, _ones(len(ids)), names)
+        starts = _starts(np.fromiter(map(len, rows), np.int64, len(rows)))
+        ids, names = _number(chain.from_iterable(rows), starts[-1])
+        return cls(starts, ids, _ones(len(ids)), names)
 
     @classmethod
     def empty(cls, size: int) -> "Bags":
@@ -51,8 +53,8 @@ class Bags:
     @classmethod
     def stack(cls, parts: Sequence["Bags"]) -> "Bags":
         """The rows of all parts, one part after another."""
-        new_ids, names = _number([name for part in parts for name in part.names])
         firsts = _starts(np.array([len(part.names) for part in parts]))
+        new_ids, names = _number(chain.from_iterable(part.names for part in parts), firsts[-1])
         return cls(
             _starts(np.concatenate([part.sizes for part in parts])),
             np.concatenate([new_ids[first + part.ids] for first, part in zip(firsts, parts, strict=False)]),
@@ -129,7 +131,7 @@ class Bags:
         return ordered.where(self.positions < limit)
 
     def renamed(self, rename: Callable[[str], str]) -> "Bags":
-        new_ids, names = _number([rename(name) for name in self.names])
+        new_ids, names = _number(map(rename, self.names), len(self.names))
         return replace(self, ids=new_ids[self.ids], names=names)
 
     def each(self, describe: Callable[[str], Any], dtype: type = np.float64) -> Any:
@@ -164,10 +166,10 @@ class Bags:
         return csr_array((bags.weights, bags.ids, bags.starts), shape=(len(self), width), copy=True)
 
 
-def _number(names: list[str]) -> tuple[Ints, list[str]]:
-    numbering = dict(zip(dict.fromkeys(names), count()))
-    ids: Iterable[int] = map(numbering.__getitem__, names)
-    return np.fromiter(ids, np.int32, len(names)), list(numbering)
+def _number(names: Iterable[str], total: int) -> tuple[Ints, list[str]]:
+    """Each name's number, in the order of first appearance, and the distinct names."""
+    numbering: defaultdict[str, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbering.__getitem__, names), np.int32, total), list(numbering)
 
 
 def _starts(sizes: Ints | Flags) -> Ints:

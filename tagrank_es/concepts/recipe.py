@@ -24,7 +24,7 @@ Item = TypeVar("Item")
 
 # An index records this. Raise it whenever the same record would give other concepts.
 RECIPE_VERSION = 1
-_PHOTOS_AT_ONCE = 8_192
+_PHOTOS_AT_ONCE = 2_048
 
 
 @dataclass(frozen=True)
