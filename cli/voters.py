@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tagrank_es.cli.connection import ConnectionOptions
 from tagrank_es.cli.console import Outcome, say
 from tagrank_es.cli.inputs import InputOptions
 from tagrank_es.cli.ranking import RankingOptions, RecipeOptions, Threads
@@ -13,6 +14,7 @@ from tagrank_es.errors import SettingsError
 
 if TYPE_CHECKING:
     from tagrank_es.batch import Batch
+    from tagrank_es.corpus.protocol import Corpus
     from tagrank_es.ranker import Ranker
 
 REPEATED = "replaced by a later record with the same id"
@@ -23,30 +25,46 @@ class RankerOptions:
     ranking: RankingOptions
     concepts: RecipeOptions
     reading: InputOptions
+    connection: ConnectionOptions
     corpus: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="The photos that vote. [default: INPUT]")
     ] = None
     threads: Threads = None
+
+    def uses_index(self, inputs: Sequence[str]) -> bool:
+        """Whether an index's photos vote. TAGRANK_ES alone does not decide that, where there is INPUT."""
+        if self.corpus and self.connection.typed:
+            raise SettingsError("the voters come from --corpus or from an index, not both")
+        if self.corpus or self.connection.typed or self.connection.name:
+            return not self.corpus
+        if not inputs and not ((found := self.connection.connection()).url or found.cloud_id):
+            raise SettingsError("name the photos that vote: INPUT, --corpus FILE, or --es URL --index NAME")
+        return not inputs
 
     def open(self, inputs: Sequence[str], outcome: Outcome) -> tuple["Ranker", "Batch"]:
         """The ranker, and the photos of INPUT."""
         from tagrank_es.ranker import Ranker
         from tagrank_es.scoring.catalogue import method_for
 
-        settings, recipe = self.ranking.settings(), self.concepts.recipe()
-        modalities = method_for(settings).modalities
-        if not (inputs or self.corpus):
-            raise SettingsError("name the photos that vote: INPUT, or --corpus FILE")
-
         def collect(sources: Sequence[str]) -> "Batch":
+            modalities = method_for(settings).modalities
             batch, repeated = recipe.collect(self.reading.read(sources, outcome), modalities)
             outcome.counts[REPEATED] += repeated
             return batch
 
-        from tagrank_es.corpus.memory.engine import MemoryCorpus
+        if self.uses_index(inputs):
+            index = self.connection.open(self.concepts.recipe())
+            corpus: Corpus = index.corpus()
+            settings, recipe = index.settings(**self.ranking.given()), corpus.recipe
+            if inputs and not self.connection.typed:
+                say(f"the voters are in the index {index.name!r}, which TAGRANK_INDEX names")
+            batch = collect(inputs)
+        else:
+            from tagrank_es.corpus.memory.engine import MemoryCorpus
 
-        batch = collect(inputs)
-        corpus = MemoryCorpus(collect(self.corpus) if self.corpus else batch, recipe)
+            settings, recipe = self.ranking.settings(), self.concepts.recipe()
+            batch = collect(inputs)
+            corpus = MemoryCorpus(collect(self.corpus) if self.corpus else batch, recipe)
         statistics = corpus.statistics()
         for modality in settings.modalities or ():
             if not (statistics.with_concepts.get(modality) or statistics.with_vectors.get(modality)):

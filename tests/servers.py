@@ -79,6 +79,7 @@ class Server:
         self.folder = Path(tempfile.mkdtemp(prefix="tagrank-es-"))
         self.home = self.folder / "home"
         shutil.copytree(build, self.home)
+        (self.folder / "tmp").mkdir()
         ports = {"http.port": free_port(), "transport.port": free_port()}
         self.settings = SETTINGS | ports | (settings or {})
         self.url = f"http://127.0.0.1:{self.settings['http.port']}"
@@ -114,7 +115,7 @@ class Server:
             options["user"] = "nobody"
         java_home = os.environ.get("ES_JAVA_HOME") or Path(shutil.which("java")).resolve().parents[1]
         env = os.environ | {"ES_JAVA_HOME": str(java_home), "ES_JAVA_OPTS": JAVA_OPTIONS}
-        env["ES_TMPDIR"] = str(self.folder)
+        env["ES_TMPDIR"] = str(self.folder / "tmp")
         return subprocess.Popen([self.home / "bin" / program, *arguments], env=env, cwd=self.home, **options)
 
 

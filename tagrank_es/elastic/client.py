@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from urllib.parse import quote
 
@@ -22,6 +23,7 @@ ClusterLike: TypeAlias = "str | Connection | Elasticsearch | Cluster"
 # Both servers take the media types of version 8. Client 9 would send its own, which server 8 refuses.
 _JSON = "application/vnd.elasticsearch+json; compatible-with=8"
 _LINES = "application/vnd.elasticsearch+x-ndjson; compatible-with=8"
+_SEARCHES_AT_ONCE = 64
 _ALWAYS_KEPT = ("error", "timed_out", "_shards.total", "_shards.successful", "_shards.failures")
 
 
@@ -58,19 +60,52 @@ class Cluster:
         return self.insist(lambda: _whole(self._send("POST", path, body, params)))
 
     def search_many(self, index: str, bodies: Sequence[bytes], keep: Sequence[str]) -> list[Json]:
-        """As `search`, for encoded bodies, in one request."""
-        lines = b"".join([b'{"request_cache":false}\n%b\n' % body for body in bodies])
-        kept = ",".join(f"responses.{part}" for part in (*keep, "status", *_ALWAYS_KEPT))
+        """As `search`, for encoded bodies, many to a request. Equal bodies are searched once."""
+        params = {"filter_path": ",".join(f"responses.{part}" for part in (*keep, "status", *_ALWAYS_KEPT))}
 
-        def attempt() -> list[Json]:
-            answer = self._send("POST", [index, "_msearch"], lines, {"filter_path": kept})
-            return [_whole(response) for response in answer["responses"]]
+        def attempt(some: list[bytes]) -> list[Json]:
+            lines = b"".join([b'{"request_cache":false}\n%b\n' % body for body in some])
+            return list(map(_whole, self._send("POST", [index, "_msearch"], lines, params)["responses"]))
 
-        return self.insist(attempt) if bodies else []
+        distinct, answers = list(dict.fromkeys(bodies)), dict[bytes, Json]()
+        for start in range(0, len(distinct), _SEARCHES_AT_ONCE):
+            some = distinct[start : start + _SEARCHES_AT_ONCE]
+            answers.update(zip(some, self.insist(partial(attempt, some)), strict=True))
+        return [answers[body] for body in bodies]
 
     def count(self, index: str, query: Json) -> int:
         body = {"query": query, "size": 0, "track_total_hits": True}
         return self.search(index, body)["hits"]["total"]["value"]
+
+    def get_many(self, index: str, ids: Sequence[str], fields: Sequence[str]) -> list[Json | None]:
+        """These fields of each document as it is now, refreshed or not. None where there is no document."""
+        params = {"_source_includes": ",".join(fields), "filter_path": "docs.found,docs._source,docs.error"}
+
+        def attempt() -> list[Json | None]:
+            documents = self._send("POST", [index, "_mget"], {"ids": ids}, params)["docs"]
+            for document in documents:
+                if "error" in document:
+                    raise refusal(403 if "security" in document["error"]["type"] else 503, document)
+            return [document.get("_source", {}) if document["found"] else None for document in documents]
+
+        return self.insist(attempt) if ids else []
+
+    def create(self, index: str, body: Json) -> None:
+        """Create an index, unless another process just has."""
+        try:
+            self.request("PUT", [index], body)
+        except ClusterError as error:
+            if error.kind != "resource_already_exists_exception":
+                raise
+
+    def refresh(self, index: str) -> None:
+        """Make everything written so far searchable."""
+
+        def attempt() -> None:
+            if self._send("POST", [index, "_refresh"], None, {})["_shards"]["failed"]:
+                raise UnavailableError(f"some shards of {index!r} could not be refreshed")
+
+        self.insist(attempt)
 
     def insist(self, attempt: Callable[[], Result]) -> Result:
         pauses = self.pauses()

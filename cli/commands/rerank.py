@@ -1,0 +1,66 @@
+from typing import Annotated
+
+import typer
+from tqdm import tqdm
+
+from tagrank_es.cli.connection import ConnectionOptions, PaceOptions
+from tagrank_es.cli.console import Outcome, say
+from tagrank_es.cli.ranking import RankingOptions
+from tagrank_es.errors import SettingsError
+from tagrank_es.index.options import Engine, RerankOptions, Slice, Target
+
+
+def rerank(
+    *,
+    connection: ConnectionOptions,
+    ranking: RankingOptions,
+    added_tags: Annotated[
+        bool | None,
+        typer.Option("--added-tags/--user-tags", help="Make visual and suggested tags searchable too."),
+    ] = None,
+    reset: Annotated[
+        bool, typer.Option("--reset", help="Start from the defaults, not the index's settings.")
+    ] = False,
+    new_only: Annotated[bool, typer.Option("--new-only", help="Rank just new and changed photos.")] = False,
+    part: Annotated[str, typer.Option("--slice", metavar="I/N", help="Do the Ith of N parts.")] = "1/1",
+    engine: Annotated[Engine, typer.Option(help="Where voters are searched for.")] = "auto",
+    into: Annotated[
+        str | None, typer.Option(metavar="INDEX", help="Copy the relevance into your own index too, by id.")
+    ] = None,
+    into_field: Annotated[str, typer.Option(metavar="NAME", help="The field to copy it to.")] = Target.field,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and count, and write nothing.")] = False,
+    pace: PaceOptions,
+) -> None:
+    """Rank an index's photos, and store the result on them. The ranking options are kept for next time."""
+    options = RerankOptions(
+        new_only=new_only,
+        slice=_slice(part),
+        engine=engine,
+        added_tags=bool(added_tags) if reset else added_tags,
+        into=None if into is None else Target(into, into_field),
+        dry_run=dry_run,
+        pace=pace.pace(),
+    )
+    index, outcome, would = connection.open(), Outcome(), "would be " if dry_run else ""
+    settings = ranking.settings() if reset else index.settings(**ranking.given())
+    with tqdm(desc="ranking", leave=False, unit=" photos", unit_scale=True, delay=1, disable=None) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        done = index.rerank(settings, options, on_progress=show)
+    if done.new_settings:
+        say("the settings or the model differ from the last rerank's, so every photo needs a new ranking")
+    outcome.counts.update({"up to date": done.current, "changed or deleted meanwhile": done.overtaken})
+    if copied := done.copied:
+        outcome.counts[f"{would}written to {into}"] = copied.written
+        outcome.counts.update({f"unchanged in {into}": copied.unchanged, f"not in {into}": copied.absent})
+    outcome.finish(f"{done.ranked:,} photos {would}ranked")
+
+
+def _slice(text: str) -> Slice:
+    number, _, count = text.partition("/")
+    if not (number.isdecimal() and count.isdecimal()):
+        raise SettingsError(f"--slice takes I/N, as in 1/4, not {text!r}")
+    return Slice(int(number), int(count))

@@ -1,0 +1,115 @@
+"""From photos to the documents of an index, and from documents back to the same batch."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tagrank_es.arrays import Floats, Ints
+from tagrank_es.bags import Bags
+from tagrank_es.batch import Batch, one_model, stack_vectors
+from tagrank_es.concepts.precision import DENSE_STEPS
+from tagrank_es.corpus.elastic.projection import PROJECTED, project
+from tagrank_es.elastic.client import Json
+from tagrank_es.photo import MODALITIES, Modality, Photo
+
+PUBLIC = {"term": {"private": False}}
+
+
+def documents_of(photos: Sequence[Photo], batch: Batch, dense: bool) -> list[Json]:
+    """A private photo's content goes under `hidden`, which is not indexed, so that no query can find it."""
+    contents = list(map(_described, photos, batch.tags.lists()))
+    for modality, bags in batch.concepts.items():
+        weights = bags.split(bags.weights.tolist())
+        for content, names, row in zip(contents, bags.lists(), weights, strict=True):
+            if names:
+                content["concepts"][modality] = dict(zip(names, row))  # noqa: B905  # `strict` doubles the cost.
+                content["terms"][modality] = names
+        if dense and modality in PROJECTED:
+            _add(contents, "projected", modality, project(bags))
+    for modality, vectors in sorted(batch.vectors.items()):
+        _add(
+            contents, "vectors", modality, [row.tolist() if row.any() else None for row in as_steps(vectors)]
+        )
+    documents = []
+    for content, photo_hash, owner, private in zip(
+        contents, batch.hashes.tolist(), batch.owners.tolist(), batch.private.tolist(), strict=True
+    ):
+        content["modalities"] = list(content["terms"] | content.get("vectors", {}))
+        document = {"hidden": content, "vector_model": content.get("vector_model")} if private else content
+        document["hash"], document["owner_hash"], document["private"] = photo_hash, owner, private
+        documents.append(document)
+    return documents
+
+
+def as_steps(vectors: Floats) -> Ints:
+    """Whole numbers are short in JSON, and their dot products are exact."""
+    return (vectors * DENSE_STEPS).astype(np.int16)
+
+
+def from_steps(steps: Ints) -> Floats:
+    return (steps / np.float32(DENSE_STEPS)).astype(np.float32)
+
+
+def batch_fields(modalities: Collection[Modality] = MODALITIES) -> list[str]:
+    """The fields of `_source` from which `batch_of` makes a batch with these modalities."""
+    vectors = [f"vectors.{modality}" for modality in {*modalities, "visual"}]
+    content = [
+        "tags",
+        "spellings",
+        "autotags",
+        "vector_model",
+        *vectors,
+        *(f"concepts.{m}" for m in modalities),
+    ]
+    return ["hash", "owner_hash", "private", "hidden", *content]
+
+
+def batch_of(
+    ids: list[str], documents: Sequence[Json], modalities: Collection[Modality] = MODALITIES
+) -> Batch:
+    contents = [document.get("hidden", document) for document in documents]
+    concepts = [content.get("concepts", {}) for content in contents]
+    bags = {modality: Bags.weighted([own.get(modality, {}) for own in concepts]) for modality in modalities}
+    vectors = [content.get("vectors", {}) for content in contents]
+    return Batch(
+        ids,
+        np.array([document["hash"] for document in documents], np.int64),
+        np.array([document["owner_hash"] for document in documents], np.int64),
+        np.array([document["private"] for document in documents], np.bool_),
+        Bags.of(list(map(spellings_of, contents))),
+        Bags.weighted([content.get("autotags", {}) for content in contents]),
+        {
+            m: replace(found, weights=found.weights.astype(np.float32))
+            for m, found in bags.items()
+            if found.names
+        },
+        {
+            m: from_steps(stack_vectors([(1, np.array(own[m]) if m in own else None) for own in vectors]))
+            for m in {name for own in vectors for name in own} & {*modalities, "visual"}
+        },
+        one_model(content.get("vector_model") for content in contents),
+    )
+
+
+def spellings_of(content: Json) -> list[str]:
+    return content.get("spellings") or content.get("tags", [])
+
+
+def _described(photo: Photo, tags: list[str]) -> Json:
+    content: Json = {"tags": tags, "concepts": {}, "terms": {}}
+    if photo.tags != tags:
+        content["spellings"] = photo.tags
+    if "visual" in photo.concepts:
+        content["autotags"] = photo.concepts["visual"]
+    for field in ("owner", "title", "description", "url", "location", "taken", "vector_model"):
+        if value := getattr(photo, field):
+            content[field] = value
+    return content
+
+
+def _add(contents: list[Json], field: str, modality: Modality, values: Sequence[Any]) -> None:
+    for content, value in zip(contents, values, strict=True):
+        if value:
+            content.setdefault(field, {})[modality] = value
