@@ -37,7 +37,7 @@ def read_photos(
     skipped = Counter() if skipped is None else skipped
 
     def accepted() -> Iterator[Photo]:
-        for found in read_sources(list(map(fspath, sources)), options, skipped, on_notice):
+        for found in read_sources([fspath(source) for source in sources], options, skipped, on_notice):
             if isinstance(found, Photo):
                 yield found
             else:

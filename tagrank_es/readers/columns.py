@@ -50,6 +50,8 @@ class Columns:
             value = _descend(row[column], path) if path else row[column]
             if value is not None or not path:
                 fields[field] = value
+        if not fields and not self._found:
+            _refuse_wrapper(row)
         self._found.update(fields)
         return fields
 
@@ -83,8 +85,14 @@ class Columns:
             plan.pop("location", None)
         if len(self._unused) < _REMEMBERED_NAMES:
             used = {column for column, _ in plan.values()}
-            self._unused |= dict.fromkeys(name for name in names if name and name not in used)
+            self._unused |= dict.fromkeys(name for name in names if name not in {"", "_id", *used})
         return plan
+
+
+def _refuse_wrapper(row: Mapping[str, Any]) -> None:
+    for name, value in row.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            raise InputError(f"the records seem to be inside {name[:40]!r}; save that array by itself")
 
 
 def _refuse_rivals(field: str, matches: list[str]) -> None:

@@ -55,7 +55,7 @@ def is_place_name(value: Any) -> bool:
     return isinstance(value, str) and bool(re.search(r"(?i)(?!deg|point)\b[^\W\d]{2}|^\D*$", value))
 
 
-def point(value: Any) -> tuple[Any, Any]:
+def point(value: Any, longitude_first: bool) -> tuple[Any, Any]:
     """The latitude and longitude, as written, in an object, GeoJSON, `POINT (lon lat)` or `lat, lon`."""
     if isinstance(value, dict):
         if str(value.get("type")).lower() == "point" and _is_pair(value.get("coordinates")):
@@ -72,6 +72,8 @@ def point(value: Any) -> tuple[Any, Any]:
             parts = value.strip("() ").split(separator)
             if len(parts) == 2 and not re.fullmatch(r"-?\d+,\d+", value):  # That may be a single number.
                 return parts[0], parts[1]
+    elif _is_pair(value) and longitude_first:
+        return value[1], value[0]
     elif _is_pair(value):
         raise RecordError(
             "`location` is a list, whose order differs between programs; "

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 from tagrank_es.errors import RecordError
@@ -24,19 +24,23 @@ def read_table(lines: Lines, known: Callable[[list[str]], int]) -> Table | None:
 
     None if there is no text.
     """
-    start = list(islice(lines, _HEADER_LINES))
+    start = list(islice(dropwhile(lambda line: _is_blank(line[1]), lines), _HEADER_LINES))
+    if not start:
+        return None
     guesses = []
     for index, (_, line) in enumerate(start):
         splits = {delimiter: _header(line, delimiter) for delimiter in _DELIMITERS}
         hits, width, delimiter = max(
             (known(cells), sum(map(bool, cells)), by) for by, cells in splits.items()
         )
-        if line.strip('\r\n" ' + _DELIMITERS):
+        if not _is_blank(line):
             guesses.append(((hits > 1, width > 1, hits > 0), index, splits[delimiter], delimiter))
-    if not guesses:
-        return read_table(lines, known) if start else None
     _, index, header, delimiter = max(guesses, key=lambda guess: guess[0])
     return Table(header, _rows(chain(start[index + 1 :], lines), header, delimiter))
+
+
+def _is_blank(line: str) -> bool:
+    return not line.strip('\r\n" ' + _DELIMITERS)
 
 
 def _header(line: str, delimiter: str) -> list[str]:
@@ -47,10 +51,10 @@ def _header(line: str, delimiter: str) -> list[str]:
 
 
 def _rows(lines: Lines, header: list[str], delimiter: str) -> Iterator[tuple[int, list[str] | RecordError]]:
-    width = len(header)
+    width, split_quoted = len(header), _quoted_rows(lines, delimiter)
     named = max((place for place, name in enumerate(header, 1) if name), default=0)
     for number, line in lines:
-        written = _quoted_row(number, line, lines, delimiter) if '"' in line else line.split(delimiter)
+        written = split_quoted(number, line) if '"' in line else line.split(delimiter)
         if isinstance(written, RecordError):
             yield number, written
             continue
@@ -64,15 +68,22 @@ def _rows(lines: Lines, header: list[str], delimiter: str) -> Iterator[tuple[int
             yield number, cells if len(cells) == width else (cells + [""] * width)[:width]
 
 
-def _quoted_row(number: int, first: str, rest: Lines, delimiter: str) -> list[str] | RecordError:
-    """A row that may go on over further lines."""
-    lines = chain([first], (line for _, line in rest))
+def _quoted_rows(rest: Lines, delimiter: str) -> Callable[[int, str], list[str] | RecordError]:
+    """Splits a row that starts with the given line, and may go on over further ones."""
+    waiting: list[str] = []
+    lines = iter(lambda: waiting.pop() if waiting else next(rest)[1], None)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        return next(reader)
-    except csv.Error as error:
-        if reader.line_num > 1:
-            raise LineError(number, f"a quote opens here and is not properly closed ({error})") from None
-        if delimiter == "\t":  # Many programs write TSV with no quoting, so a quote is just a character.
-            return first.split(delimiter)
-        return RecordError(f"the row cannot be split into cells: {error}")
+
+    def split(number: int, first: str) -> list[str] | RecordError:
+        waiting.append(first)
+        lines_before = reader.line_num
+        try:
+            return next(reader)
+        except csv.Error as error:
+            if reader.line_num > lines_before + 1:
+                raise LineError(number, f"a quote opens here and is not properly closed ({error})") from None
+            if delimiter == "\t":  # Many programs write TSV with no quoting, so a quote is just a character.
+                return first.split(delimiter)
+            return RecordError(f"the row cannot be split into cells: {error}")
+
+    return split

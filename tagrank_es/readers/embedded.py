@@ -12,6 +12,7 @@ from tagrank_es.records import RecordLocation
 with needs_extra("images"):
     from PIL import Image, IptcImagePlugin
     from PIL.ExifTags import GPS, IFD, Base
+    from PIL.ImageFile import ImageFile
 
 # Datasets of IPTC's application record.
 _TITLE, _KEYWORDS, _DATE, _TIME, _BY_LINE, _HEADLINE, _CAPTION = 5, 25, 55, 60, 80, 105, 120
@@ -19,7 +20,7 @@ _KEYWORD_BYTES = 64  # IPTC cuts longer keywords short.
 _CAMERA_CAPTIONS = {"OLYMPUS DIGITAL CAMERA", "SONY DSC", "MINOLTA DIGITAL CAMERA", "SAMSUNG", "default"}
 
 
-def read_embedded(image: Image.Image) -> list[Metadata]:
+def read_embedded(image: ImageFile) -> list[Metadata]:
     """The image's XMP, EXIF and IPTC, most trusted first. No pixel is decoded."""
     datasets: Mapping[tuple[int, int], Any] = IptcImagePlugin.getiptcinfo(image) or {}
     if image.format == "PNG" and image.fp:

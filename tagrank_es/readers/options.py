@@ -42,6 +42,7 @@ class Reading:
     options: ReadOptions
     skipped: Counter[str]
     on_notice: Callable[[str], None]
+    longitude_first: bool = False  # Whether the format says so of a bare pair of coordinates.
 
     def notice(self, message: str) -> None:
         self.on_notice(f"{self.source}: {message}")

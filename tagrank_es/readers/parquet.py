@@ -3,9 +3,10 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -38,14 +39,14 @@ def read_parquet(stream: IO[bytes], reading: Reading) -> Iterator[Entry]:
 
 
 def _python(array: pa.Array) -> list[Any]:
-    """As `to_pylist`, but several times as fast, and a list of numbers stays an array."""
+    """As `to_pylist`, but a map is a dict, and a list of numbers stays an array."""
     kind = array.type
     if array.null_count == len(array):
         return [None] * len(array)
     if array.null_count and pa.types.is_nested(kind):
         valid = array.is_valid()
         present = iter(_python(array.filter(valid)))
-        return [next(present) if there else None for there in valid.to_numpy(zero_copy_only=False)]
+        return [next(present) if there else None for there in valid.to_pylist()]
     if pa.types.is_struct(kind):
         names = [field.name for field in kind]
         return [
@@ -53,13 +54,13 @@ def _python(array: pa.Array) -> list[Any]:
         ]
     if pa.types.is_map(kind):
         keys, items = _python(array.keys), _python(array.items)
-        spans = pairwise(array.offsets.to_numpy().tolist())
+        spans = pairwise(array.offsets.to_pylist())
         return [dict(zip(keys[start:end], items[start:end], strict=True)) for start, end in spans]
     if pa.types.is_nested(kind):
         flat = array.flatten()
-        values = flat.to_numpy(zero_copy_only=False) if _is_number(flat.type) else _python(flat)
-        ends = pc.list_value_length(array).to_numpy().cumsum().tolist()
-        return [values[start:end] for start, end in pairwise([0, *ends])]
+        values = _numbers(flat) if _is_number(flat.type) else _python(flat)
+        ends = accumulate(pc.list_value_length(array).to_pylist(), initial=0)
+        return [values[start:end] for start, end in pairwise(ends)]
     return _scalars(array)
 
 
@@ -71,10 +72,13 @@ def _scalars(array: pa.Array) -> list[Any]:
         return array.cast(pa.timestamp("us", kind.tz), safe=False).to_pylist()
     if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):  # Older writers do not mark text as such.
         array = array.cast(pa.large_string())
-    if array.type in (pa.string(), pa.large_string()) or (_is_number(kind) and not array.null_count):
-        return array.to_numpy(zero_copy_only=False).tolist()
     return array.to_pylist()
 
 
 def _is_number(kind: pa.DataType) -> bool:
     return pa.types.is_integer(kind) or pa.types.is_floating(kind)
+
+
+def _numbers(array: pa.Array) -> Any:
+    """Gaps become NaN. `to_numpy` is the last resort, as it imports pandas wherever that is installed."""
+    return array.to_numpy(zero_copy_only=False) if array.null_count else np.from_dlpack(array)

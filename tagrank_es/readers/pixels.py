@@ -12,6 +12,7 @@ from tagrank_es.photo import Photo
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+    from PIL.ImageFile import ImageFile
 
 # Pillow knows dozens more, some through outside programs. A file's ending must not reach those.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "HEIF")
@@ -25,7 +26,7 @@ def image_path(photo: Photo) -> Path | None:
 def open_image(file: Path | IO[bytes], at_least: int) -> "Image":
     """Upright RGB pixels. A JPEG is decoded smaller, as long as both sides keep `at_least` pixels."""
     with opened(file) as image:
-        from PIL import ImageOps
+        from PIL import ImageOps  # Only now is the extra known to be there.
 
         image.draft("RGB", (at_least, at_least))
         image.load()
@@ -34,15 +35,15 @@ def open_image(file: Path | IO[bytes], at_least: int) -> "Image":
 
 
 @contextmanager
-def opened(file: Path | IO[bytes]) -> Iterator["Image"]:
+def opened(file: Path | IO[bytes]) -> Iterator["ImageFile"]:
     """The image, not yet decoded. Whatever is wrong with it, now or in the block, is a `RecordError`."""
     _prepare_pillow()
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     try:
         with Image.open(file, formats=_FORMATS) as image:
             yield image
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise RecordError("not a readable JPEG, PNG, WebP, TIFF or HEIC image") from None
     except Image.DecompressionBombError:
         limit = 2 * (Image.MAX_IMAGE_PIXELS or 0)

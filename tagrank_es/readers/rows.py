@@ -21,7 +21,7 @@ def read_rows(rows: Iterable[Row], reading: Reading, columns: Columns | None = N
     """`columns` is for a source that has declared them."""
     started = columns is not None
     columns = columns or Columns(reading)
-    values = Values(reading.options, reading.skipped)
+    values = Values(reading)
     tags_seen = False
     remaining = iter(rows)
     for line, found in remaining:

@@ -11,6 +11,7 @@ from tagrank_es.photo import Photo
 from tagrank_es.readers.entries import Entry, LineError, Rejection, naming
 from tagrank_es.readers.formats import read_file
 from tagrank_es.readers.images import IMAGE_ENDINGS, ImageReader
+from tagrank_es.readers.index_url import is_url, without_secrets
 from tagrank_es.readers.options import Reading, ReadOptions
 from tagrank_es.readers.streams import STANDARD_INPUT
 from tagrank_es.readers.vectors import VectorCheck
@@ -25,9 +26,15 @@ def read_sources(
     images, vectors = ImageReader(skipped), VectorCheck()
     with closing(Autotags(options.autotags)) if options.autotags else nullcontext() as autotags:
         for source in sources:
-            reading = Reading(source, options, skipped, on_notice)
+            reading = Reading(
+                without_secrets(source) if is_url(source) else source, options, skipped, on_notice
+            )
             with naming(reading.source):
-                if _holds_images(source):
+                if is_url(source):
+                    from tagrank_es.readers.index import read_index
+
+                    yield from _checked(read_index(source, reading), reading.source, vectors)
+                elif _holds_images(source):
                     yield from images.read(Path(source))
                 else:
                     yield from _checked(read_file(reading, autotags), reading.source, vectors)

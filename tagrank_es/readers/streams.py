@@ -19,6 +19,7 @@ from tagrank_es.records import MAX_RECORD_BYTES
 STANDARD_INPUT = "-"
 
 _BUFFER_BYTES = 1 << 16
+_NOT_DATA = re.compile(r"(?i)^__MACOSX/|/$|readme\.txt$")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -44,19 +45,20 @@ def _unpacked(stream: io.BufferedReader) -> Any:
         return bz2.open(stream)
     if head.startswith(b"\xfd7zXZ"):
         return lzma.open(stream)
-    return _only_member(zipfile.ZipFile(stream)) if head.startswith(b"PK\3\4") else None
+    return _only_member(stream) if head.startswith(b"PK\3\4") else None
 
 
-def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
+def _only_member(stream: IO[bytes]) -> IO[bytes]:
     """GeoNames puts a readme beside its table, and a Mac adds files of its own."""
-    names = [name for name in archive.namelist() if not re.search(r"(?i)^__MACOSX/|/$|readme\.txt$", name)]
-    if "[Content_Types].xml" in names or "mimetype" in names:
-        raise InputError("an office document; save the sheet as CSV in UTF-8")
-    if len(names) != 1:
-        raise InputError(f"a zip archive of {len(names):,} files; unpack it first")
     try:
+        archive = zipfile.ZipFile(stream)
+        names = [name for name in archive.namelist() if not _NOT_DATA.search(name)]
+        if "[Content_Types].xml" in names or "mimetype" in names:
+            raise InputError("an office document; save the sheet as CSV in UTF-8")
+        if len(names) != 1:
+            raise InputError(f"a zip archive of {len(names):,} files; unpack it first")
         return archive.open(names[0])
-    except RuntimeError:
+    except (RuntimeError, ValueError):
         raise InputError("the zip archive is encrypted, or packed in a rare way; unpack it first") from None
 
 

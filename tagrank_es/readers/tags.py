@@ -38,6 +38,7 @@ class TagCells:
         self._separator = separator
         self._marks: Counter[frozenset[str]] = Counter()  # Cells, by the marks in them.
         self._words: Counter[int] = Counter()  # Cells with no mark, by their number of words.
+        self._lists_seen = False
         self._examples: dict[str, str] = {}
 
     def learn(self, cells: Iterable[Any]) -> None:
@@ -46,6 +47,8 @@ class TagCells:
         for cell in cells:
             if isinstance(cell, str) and _as_list(cell) is None:
                 self._count(cell)
+            elif isinstance(cell, list):
+                self._lists_seen = True
         separator = self._verdict()
         if self._separator not in (None, separator):
             raise self._doubt()
@@ -64,8 +67,8 @@ class TagCells:
 
     def _count(self, cell: str) -> None:
         bare = _QUOTED.sub("_", cell).strip()
-        marks = frozenset(mark for mark in _MARKS if mark in bare)
-        words = len(bare.split())
+        marks = frozenset(filter(bare.__contains__, _MARKS))
+        words = 0 if marks else len(bare.split())
         if marks:
             self._marks[marks] += 1
         elif words:
@@ -84,6 +87,8 @@ class TagCells:
                 return mark
         elif not spaced:
             return None
+        elif self._lists_seen:  # Elasticsearch and ExifTool write a list of one as its item.
+            return ""
         elif wordy >= max(3, self._words.total() / 2) and max(self._words) > 3:  # Too long for phrases.
             return " "
         raise self._doubt()
@@ -99,7 +104,8 @@ class TagCells:
 def _tag_pattern(separator: str) -> re.Pattern[str]:
     """A tag in double quotes may hold the separator."""
     mark = re.escape(separator)
-    return re.compile(rf'\s*+(?:"((?:[^"]|"")*+)"(?=\s*?(?:{mark}|$))|([^{mark}]+))')
+    spaces = rf"[^\S{mark}]*+"
+    return re.compile(rf'{spaces}"((?:[^"]|"")*+)"{spaces}(?={mark}|$)|([^{mark}]+)')
 
 
 def _as_list(cell: str) -> list[Any] | None:

@@ -1,7 +1,6 @@
 """A row's values, however they are spelled, as a photo."""
 
 import re
-from collections import Counter
 from typing import Any
 
 import msgspec
@@ -12,12 +11,16 @@ from tagrank_es.errors import RecordError
 from tagrank_es.photo import MODALITIES, Photo
 from tagrank_es.readers.coordinates import BLANKS, coordinate, is_place_name, point
 from tagrank_es.readers.dates import Dates
-from tagrank_es.readers.options import ReadOptions
+from tagrank_es.readers.names import USUAL_NAMES
+from tagrank_es.readers.options import Reading
 from tagrank_es.readers.tags import TagCells
 from tagrank_es.records import MAX_DIMENSIONS, parse_record
 
 _YES = frozenset({"1", "1.0", "true", "t", "yes", "y"})
 _NO = frozenset({"0", "0.0", "false", "f", "no", "n"})
+_FIELDS_OF = {
+    kind: {name for name in USUAL_NAMES if name.startswith(kind)} for kind in ("concepts", "vectors")
+}
 _LARGEST = float(np.finfo(np.float32).max)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
@@ -25,10 +28,10 @@ _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 class Values:
     """Learns how one source spells its tags and dates, and reads its rows by that."""
 
-    def __init__(self, options: ReadOptions, skipped: Counter[str]) -> None:
-        self._tags = TagCells(options.tag_separator)
-        self._dates = Dates(options.date_order)
-        self._skipped = skipped
+    def __init__(self, reading: Reading) -> None:
+        self._tags = TagCells(reading.options.tag_separator)
+        self._dates = Dates(reading.options.date_order)
+        self._reading = reading
 
     def learn(self, rows: list[dict[str, Any]]) -> None:
         self._tags.learn(row.get("tags") for row in rows)
@@ -44,13 +47,13 @@ class Values:
         if "taken" in record:
             record["taken"] = self._dates.iso(record["taken"])
         record["location"] = self._location(record)
-        record["private"] = _flag(record, "private", "public") or _flag(record, "public", "private") is False
-        record["concepts"] = _by_modality(record, "concepts")
-        vectors = _by_modality(record, "vectors")
-        arrays = {name: vectors.pop(name) for name in MODALITIES if type(vectors.get(name)) is np.ndarray}
-        photo = parse_record(record | {"vectors": vectors})
-        photo.vectors |= {name: _vector(array) for name, array in arrays.items() if array.any()}
-        return photo
+        if "private" in record or "public" in record:
+            record["private"] = (
+                _flag(record, "private", "public") or _flag(record, "public", "private") is False
+            )
+        if not _FIELDS_OF["concepts"].isdisjoint(record):
+            record["concepts"] = _by_modality(record, "concepts")
+        return parse_record(record) if _FIELDS_OF["vectors"].isdisjoint(record) else _with_vectors(record)
 
     def _location(self, record: dict[str, Any]) -> dict[str, float | None] | None:
         lat, lon, whole = record.pop("lat", None), record.pop("lon", None), record.get("location")
@@ -58,9 +61,9 @@ class Values:
             if whole is None:
                 return None
             if is_place_name(whole):
-                self._skipped["locations without coordinates ignored"] += whole.lower() not in BLANKS
+                self._reading.skipped["locations without coordinates ignored"] += whole.lower() not in BLANKS
                 return None
-            lat, lon = point(whole)
+            lat, lon = point(whole, self._reading.longitude_first)
         return {"lat": coordinate(lat, "lat"), "lon": coordinate(lon, "lon")}
 
 
@@ -96,15 +99,23 @@ def _flag(record: dict[str, Any], name: str, opposite: str) -> bool | None:
     raise RecordError(f"`{name}` is neither true nor false: {word[:40]!r}")
 
 
-def _by_modality(record: dict[str, Any], kind: str) -> dict[str, Any]:
+def _by_modality(record: dict[str, Any], kind: str) -> dict[Any, Any]:
     """`concepts` or `vectors`, from that field and from those such as `concepts.visual`."""
     whole = _unpacked(record.pop(kind, {}), kind)
     if not isinstance(whole, dict):
-        raise RecordError(
-            f"`{kind}` is not an object by modality; --field {kind}.visual=COLUMN reads just one"
-        )
-    parts = [name for name in record if "." in name and name.startswith(kind)]
-    return whole | {name.partition(".")[2]: _unpacked(record.pop(name), name) for name in parts}
+        raise RecordError(f"`{kind}` is not an object by modality; --field {kind}.visual=COLUMN reads one")
+    for name in sorted(_FIELDS_OF[kind].intersection(record)):
+        whole = whole | {name.partition(".")[2]: _unpacked(record.pop(name), name)}
+    return whole
+
+
+def _with_vectors(record: dict[str, Any]) -> Photo:
+    """Arrays go round the record's parser, which would make an object of each number."""
+    vectors = _by_modality(record, "vectors")
+    arrays = {name: vectors.pop(name) for name in MODALITIES if type(vectors.get(name)) is np.ndarray}
+    photo = parse_record(record | {"vectors": vectors})
+    photo.vectors |= {name: _vector(array) for name, array in arrays.items() if np.count_nonzero(array)}
+    return photo
 
 
 def _unpacked(value: Any, name: str) -> Any:

@@ -5,8 +5,9 @@ from binascii import a2b_qp
 from codecs import BOM_UTF8
 from collections.abc import Generator, Iterator
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Annotated
 from urllib.parse import unquote_to_bytes
 
 import msgspec
@@ -16,24 +17,15 @@ from tagrank_es.photo import Photo
 from tagrank_es.readers.entries import Entry, LineError, entry, naming
 from tagrank_es.readers.options import Reading
 from tagrank_es.readers.streams import bounded_lines, open_bytes
-from tagrank_es.records import MAX_RECORD_BYTES, Concepts, Record, to_photo
+from tagrank_es.records import MAX_CONCEPTS, MAX_RECORD_BYTES, Name, Record, Weight, to_photo
 
 # Counted from the end, where the layouts agree.
-_OWNER, _TAKEN, _TITLE, _DESCRIPTION, _TAGS, _LON, _LAT, _URL, _KIND = (
-    -22,
-    -20,
-    -17,
-    -16,
-    -15,
-    -13,
-    -12,
-    -9,
-    -1,
-)
+_OWNER, _TAKEN, _TITLE, _DESCRIPTION, _TAGS = -22, -20, -17, -16, -15
+_LON, _LAT, _URL, _KIND = -13, -12, -9, -1
 _ID = {23: 0, 25: 1}  # By the number of columns.
 _LINE = re.compile(rb"(?m)^\d+\t(?:\d+\t\w*\t)?(?:[^\t\n]*\t){21}[01]\r?$")
 _STRAY_PERCENT = re.compile(rb"%(?![0-9A-Fa-f]{2})")
-_CONCEPTS = msgspec.json.Decoder(Concepts)
+_CONCEPTS = msgspec.json.Decoder(Annotated[dict[Name, Weight], msgspec.Meta(max_length=MAX_CONCEPTS)])
 
 
 def is_yfcc(head: bytes) -> bool:
@@ -50,14 +42,13 @@ class Autotags:
         self.used = False
         self._lines = self._read()
 
-    def of(self, photo_id: str) -> dict[str, float]:
+    def of(self, photo_id: bytes) -> dict[str, float]:
         self.used = True
-        wanted = photo_id.encode()
         for number, line in self._lines:
             found, _, pairs = line.partition(b"\t")
-            if found.strip().removeprefix(BOM_UTF8) == wanted:
+            if found.strip().removeprefix(BOM_UTF8) == photo_id:
                 return self._concepts(number, pairs.strip())
-        raise LookupError(photo_id)
+        raise LookupError(photo_id.decode())
 
     def close(self) -> None:
         self._lines.close()
@@ -74,16 +65,12 @@ class Autotags:
                 weights = {_text(name.encode()): weight for name, weight in weights.items()}
         except (msgspec.DecodeError, UnicodeError):
             raise RecordError(f"{self.path}:{number}: not autotags such as dune:0.51,fog:0.86") from None
-        return {name: weight for name, weight in weights.items() if name and weight}
+        weights.pop("", None)
+        return weights if all(weights.values()) else {name: size for name, size in weights.items() if size}
 
 
 def read_yfcc(stream: IO[bytes], reading: Reading, autotags: Autotags | None) -> Iterator[Entry]:
-    def parse(line: bytes) -> Photo:
-        photo = _photo(line)
-        if autotags and (concepts := autotags.of(photo.id)):
-            photo.concepts = {"visual": concepts}
-        return photo
-
+    parse = partial(_photo, autotags)
     for number, whole in enumerate(bounded_lines(stream), 1):
         line = whole.removeprefix(BOM_UTF8).rstrip(b"\r\n")
         if line.endswith(b"\t1") and line.count(b"\t") + 1 in _ID:
@@ -96,7 +83,7 @@ def read_yfcc(stream: IO[bytes], reading: Reading, autotags: Autotags | None) ->
                 raise LineError(number, cause) from None
 
 
-def _photo(line: bytes) -> Photo:
+def _photo(autotags: Autotags | None, line: bytes) -> Photo:
     if len(line) > MAX_RECORD_BYTES:
         raise RecordError(f"the record is larger than the limit of {MAX_RECORD_BYTES:,} bytes")
     cells = line.split(b"\t")
@@ -116,6 +103,8 @@ def _photo(line: bytes) -> Photo:
     except (ValueError, msgspec.ValidationError) as error:
         raise RecordError(str(error)) from None
     photo.taken = _taken(cells[_TAKEN])
+    if autotags and (concepts := autotags.of(photo.id.encode())):
+        photo.concepts = {"visual": concepts}
     return photo
 
 

@@ -115,13 +115,14 @@ def test_bad_lines_are_named_and_the_rest_go_on(survey, saved):
         ("id,tags\n1,sea\n", "not JSON records: it starts 'id,tags"),
         (LINES.encode("utf-16"), "UTF-16"),
         ('[\n{"id": 1},\n{"id" 2}]', "a.json:3: not valid JSON"),
+        (json.dumps({"total": 2, "photos": RECORDS}), "inside 'photos'"),
         ('[{"id": 1},', "ends before its array"),
         ('[{"a":' + "[" * 100_000, "not valid JSON"),
         (gzip.compress(LINES.encode())[:-9], "ended before"),
         (zipped(LINES, "a.jsonl", "b.jsonl"), "a zip archive of 2 files"),
         (zipped("", "[Content_Types].xml", "xl/workbook.xml"), "save the sheet as CSV"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_wrong_file_gives_one_error(survey, saved, content, message):
     with pytest.raises(InputError, match=message):

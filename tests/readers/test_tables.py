@@ -73,6 +73,11 @@ def test_any_title_survives_any_delimiter(read, middles, delimiter):
     assert [photo.title for photo in read(table.getvalue())] == titles
 
 
+def test_rows_go_on_after_a_stray_quote(survey, saved):
+    found = survey(saved('id,title\n1,"Best" day\n2,"a, b"\n'))
+    assert ([photo.title for photo in found.photos], found.rejections[0].line) == (["a, b"], 2)
+
+
 def test_a_quote_in_unquoted_tsv_is_a_character(read):
     assert read('id\ttitle\n1\t"Best" day\n')[0].title == '"Best" day'
 

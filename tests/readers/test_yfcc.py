@@ -67,7 +67,7 @@ def test_text_is_decoded_as_the_standard_library_does(read, title):
 
 def test_autotags_join_across_shards_and_gaps(survey, saved):
     autotags = saved(
-        "1\tdune:0.5100,farmer's market:0.8610\n2\tx:1\n3\tx:1\n4\t\n5\tsea+lion:0.5\n", "autotags"
+        "1\tdune:0.5100,farmer's market:0.8610\n2\tx:1\n3\tx:1\n4\t\n5\tsea+lion:0.5,cat:0\n", "autotags"
     )
     found = survey(saved(line(1) + line(2, kind="1")), saved(line(4) + line(5)), autotags=autotags)
     assert [photo.concepts for photo in found.photos] == [
