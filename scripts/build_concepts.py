@@ -51,14 +51,15 @@ subway, sunglasses, sunlight, sunrise, swan, swimming pool, symmetry, table, tat
 text, texture, tiger, toy, traffic, train, turtle, umbrella, underwater, vineyard, volcano, watch, water,
 water drop, waves, whale, white, wildlife, windmill, woman, wood, yellow"""
 # Words that the branches give, but that mostly mean something else, or that nobody wants on their photo.
-LEFT_OUT = """accessory android annual areaway assembly asylum batwing binary bittersweet blackjack blocker
-bogy bombard bombproof bot bra breast brothel browse cache calculus can capillary charnel chilly compact
-conserve corrective counterfeit crowbait cur detox drove dun duplication embryo everlasting facility felt
-female fetus floating footage generic hanging harem haven hind imperial induction instalment kamikaze lager
-loblolly lobscuse mac mankind medic morgue mow mull mum none outlet pique pivot placenta portal portfolio
-pseudophloem repertory repository reset sang semi serial shortcut site smelt smoother snug soddy soundtrack
-spoke starter stigma stole stopping sub sulky thrift tidy tine topping tract trapping underwear viand
-voluntary waterproof website whiteface"""
+LEFT_OUT = """accessory aide android annual ape areaway assembly asylum batwing binary bittersweet blackjack
+blocker bogy bombard bombproof bot bra breast brothel browse cache calculus can capillary charnel chilly
+closeup compact conserve corporal corrective counterfeit crowbait cur detox drove dun duplication embryo
+everlasting facility felt female fetus floating footage generic gorilla hanging harem haven hind imperial
+induction instalment kamikaze lager loblolly lobscuse lockup mac mankind medic morgue mow mull mum none nude
+nuthouse outlet phloem pique pivot placenta portal portfolio pseudophloem repertory repository reset sang semi
+serial sherry shortcut sickroom site smelt smoother snug soddy soundtrack spoke starter stigma stole stopping
+sub sulky thigh thrift tidy tine topping tract trapping underwear viand voluntary waterproof website whiteface
+xylem"""
 
 
 def main_sense(wordnet, word):

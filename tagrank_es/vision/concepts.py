@@ -18,9 +18,9 @@ MOST, FEWEST = 12, 3  # Concepts a photo.
 THRESHOLD = 0.3  # Past the first FEWEST, a concept needs this confidence.
 
 # confidence = sigmoid(_SLOPE * (cosine - _EVEN)), spread as the learned method expects.
-_SLOPE, _EVEN = 80, 0.066
+_SLOPE, _EVEN = 80, 0.067
 # The default model's cosines between a photo and arbitrary concepts. Other models' are shifted to match.
-_MEAN, _DEVIATION = 0.0, 0.02
+_MEAN, _DEVIATION = -0.004, 0.023
 _ARBITRARY = slice(None, None, 8)
 
 

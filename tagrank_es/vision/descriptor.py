@@ -29,7 +29,7 @@ def describe(image: "Image") -> Floats:
     rgb = np.asarray(image.resize((SIDE, SIDE), reducing_gap=2))
     channels = (rgb / np.float32(255)) @ _LUMA_AND_CHROMA.T
     luma = channels[..., 0]
-    # The factors give the parts a like share of the length, in ordinary photos.
+    # The texture numbers are few, and would otherwise count for little.
     parts = [colour_moments(channels), correlogram(rgb), 2 * coarseness(luma), 2 * directionality(luma)]
     vector = np.concatenate(parts, dtype=np.float32)
     return vector / np.linalg.norm(vector)

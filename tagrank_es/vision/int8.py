@@ -2,10 +2,12 @@
 
 import torch
 from torch import Tensor, nn
+from transformers.activations import GELUTanh
 
 _ZERO = 128
 _INPUT_LIMIT = 127
 _WEIGHT_LIMIT = 63  # AVX2 adds pairs of products in 16 bits, and larger weights would overflow them.
+_PLAIN_FLOAT_OUTPUT: tuple[object, ...] = (None, 1.0, 0, torch.float32, "none", [], "")
 
 
 class Int8Linear(nn.Module):  # type: ignore[misc]
@@ -15,6 +17,7 @@ class Int8Linear(nn.Module):  # type: ignore[misc]
         super().__init__()
         weight = linear.weight.detach()
         self.bias = linear.bias
+        self.offsets = torch.full(weight.shape[1:], _ZERO + 0.5)  # A cast rounds down.
         self.scales = _scales(weight, _WEIGHT_LIMIT)[:, 0]
         self.zeros = torch.zeros(len(weight), dtype=torch.int64)
         rounded = (weight / self.scales[:, None]).round_().to(torch.int8)
@@ -22,23 +25,10 @@ class Int8Linear(nn.Module):  # type: ignore[misc]
 
     def forward(self, inputs: Tensor) -> Tensor:
         scales = _scales(inputs, _INPUT_LIMIT)
-        # The cast rounds down, so half a step is added first.
-        rounded = torch.addcdiv(inputs.new_tensor(_ZERO + 0.5), inputs, scales).to(torch.uint8).contiguous()
-        products = torch.ops.onednn.qlinear_pointwise(
-            rounded,
-            1.0,
-            _ZERO,
-            self.packed,
-            self.scales,
-            self.zeros,
-            None,
-            1.0,
-            0,
-            torch.float32,
-            "none",
-            [],
-            "",
-        )
+        # The way through 16 bits is vectorised, and the direct cast is not.
+        rounded = torch.addcmul(self.offsets, inputs, 1 / scales).to(torch.int16).to(torch.uint8).contiguous()
+        operands = (rounded, 1.0, _ZERO, self.packed, self.scales, self.zeros)
+        products = torch.ops.onednn.qlinear_pointwise(*operands, *_PLAIN_FLOAT_OUTPUT)
         return torch.addcmul(self.bias, products, scales, out=products)
 
 
@@ -51,6 +41,8 @@ def quantise(module: nn.Module) -> None:
     for name, child in module.named_children():
         if isinstance(child, nn.Linear):
             setattr(module, name, Int8Linear(child))
+        elif isinstance(child, GELUTanh):  # The true GELU is faster, and differs by less than the rounding.
+            setattr(module, name, nn.GELU())
         else:
             quantise(child)
 

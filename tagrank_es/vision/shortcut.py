@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
 
 FILE_NAME = "siglip-shortcut.npz"
 
@@ -57,12 +56,12 @@ class Shortcut:
         hidden = tower.embeddings(input_ids=tokens[:, live], position_ids=live[None])
         for depth, layer in enumerate(tower.encoder.layers):
             attention, normed = layer.self_attn, layer.layer_norm1(hidden)
-            keys = _joined(_heads(attention.k_proj(normed), attention), self.keys[depth][:, frozen])
-            values = _joined(_heads(attention.v_proj(normed), attention), self.values[depth][:, frozen])
+            keys = _heads(attention.k_proj(normed), attention), self.keys[depth][:, frozen]
+            values = _heads(attention.v_proj(normed), attention), self.values[depth][:, frozen]
             if layer is tower.encoder.layers[-1]:
                 hidden, normed = hidden[:, -1:], normed[:, -1:]
-            queries = _heads(attention.q_proj(normed), attention)
-            mixed = scaled_dot_product_attention(queries, keys, values, biases[None, depth])
+            queries = _heads(attention.q_proj(normed), attention) * attention.scale
+            mixed = _attend(queries, keys, values, biases[depth])
             hidden = hidden + attention.out_proj(mixed.transpose(1, 2).flatten(2))
             hidden = hidden + layer.mlp(layer.layer_norm2(hidden))
         return tower.head(tower.final_layer_norm(hidden[:, -1]))
@@ -77,5 +76,10 @@ def _heads(states: Tensor, attention: Any) -> Tensor:
     return states.unflatten(-1, (attention.num_heads, -1)).transpose(-3, -2)
 
 
-def _joined(live: Tensor, frozen: Tensor) -> Tensor:
-    return torch.cat([live, frozen.expand(len(live), -1, -1, -1)], dim=2)
+def _attend(
+    queries: Tensor, keys: tuple[Tensor, Tensor], values: tuple[Tensor, Tensor], bias: Tensor
+) -> Tensor:
+    """Keys and values come as (live, frozen). The whole batch shares the frozen ones, without a copy."""
+    scores = torch.cat([queries @ keys[0].mT, torch.einsum("bhqc,hpc->bhqp", queries, keys[1])], dim=-1)
+    live, frozen = (scores + bias).softmax(-1).tensor_split([keys[0].shape[2]], dim=-1)
+    return live @ values[0] + torch.einsum("bhqp,hpc->bhqc", frozen, values[1])

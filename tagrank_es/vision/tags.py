@@ -39,7 +39,8 @@ class TagEmbedder:
         return np.stack([vectors[tag] for tag in tags])
 
     def _embed_new(self, tags: list[str]) -> dict[str, Floats]:
-        model, vectors = self._source.load(), {}
+        model = self._source.load()
+        vectors: dict[str, Floats] = {}
         with tqdm(None, "embedding", len(tags), leave=False, unit=" tags", delay=1, disable=None) as bar:
             for start in range(0, len(tags), _TAGS_PER_SAVE):
                 chunk = tags[start : start + _TAGS_PER_SAVE]
