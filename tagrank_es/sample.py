@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from tagrank_es.photo import Location, Photo
+from tagrank_es.sample_pictures import drawing
 
 SAMPLE_PHOTOS = 600
 _OWNERS = 150
@@ -64,4 +65,5 @@ def sample_photos() -> Iterator[Photo]:
             location=Location(*(round(chance.gauss(mean, 0.003), 5) for mean in (scene.lat, scene.lon))),
             concepts={"visual": {name: round(confidence, 2) for name, confidence in confidences.items()}},
             taken=datetime(2013, 1, 1, 12) + timedelta(days=chance.randrange(365)),
+            url=drawing(main, number),
         )

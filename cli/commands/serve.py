@@ -1,0 +1,81 @@
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import typer
+
+from tagrank_es.cli.console import Outcome
+from tagrank_es.cli.inputs import InputOptions, OptionalInputs
+from tagrank_es.cli.voters import RankerOptions
+from tagrank_es.errors import SettingsError, needs_extra
+from tagrank_es.photo import Photo
+from tagrank_es.readers.pixels import image_path
+from tagrank_es.service.options import ServiceOptions
+
+
+@dataclass(repr=False)
+class ListeningOptions:
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65_535, help="0 takes any free one.")] = (
+        ServiceOptions.port
+    )
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Any but loopback needs a key.")] = (
+        ServiceOptions.host
+    )
+    serve_key: Annotated[
+        str | None,
+        typer.Option(
+            envvar="TAGRANK_SERVE_KEY", metavar="KEY", help="Clients must send it. Safer in its variable."
+        ),
+    ] = None
+    show_owners: Annotated[bool, typer.Option("--show-owners", help="Put owners' ids in replies.")] = False
+    show_locations: Annotated[bool, typer.Option("--show-locations", help="Put locations in replies.")] = (
+        False
+    )
+
+    def service(self) -> ServiceOptions:
+        return ServiceOptions(
+            host=self.host,
+            port=self.port,
+            key=self.serve_key,
+            show_owners=self.show_owners,
+            show_locations=self.show_locations,
+        )
+
+
+class _Watched(InputOptions):
+    """Reads as `reading` does, and passes each photo through `watch`."""
+
+    def __init__(self, reading: InputOptions, watch: Callable[[Photo], Photo]) -> None:
+        super().__init__(**vars(reading))
+        self._watch = watch
+
+    def read(self, sources: Sequence[str], outcome: Outcome) -> Iterable[Photo]:
+        return map(self._watch, super().read(sources, outcome))
+
+
+def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options: RankerOptions) -> None:
+    """Serve the HTTP API and the inspector page.
+
+    It shows the photos that vote. Beside --corpus or an index, INPUT only lends them its image files.
+    """
+    service, outcome, sources = listening.service(), Outcome(), inputs or []
+    with needs_extra("serve"):
+        from tagrank_es.service.assembly import Notes, assemble
+        from tagrank_es.service.server import reserve, run
+
+    with reserve(service) as listener:
+        index = options.connection.open() if options.uses_index(sources) else None
+        notes, lends = Notes(), bool(sources and (index or options.corpus))
+        lent = options.reading.read(sources, outcome) if lends else ()
+        files = {photo.id: file for photo in lent if (file := image_path(photo))}
+        if lends and not files:
+            raise SettingsError(
+                "beside --corpus or an index, INPUT only lends its image files, and it has none"
+            )
+        watched = replace(options, reading=_Watched(options.reading, notes.take))
+        ranker, _ = watched.open([] if lends else sources, outcome)
+        notes.files |= files
+        with suppress(SystemExit):  # Rejected records have been named, and the rest can be served.
+            outcome.finish(f"{ranker.corpus.statistics().photos:,} photos vote")
+        run(assemble(ranker, index, notes, service), listener)

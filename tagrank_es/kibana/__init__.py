@@ -1,0 +1,1 @@
+"""A Kibana dashboard for an index, and its import."""

@@ -1,0 +1,153 @@
+"""The operations of the API. Each one's types and docstring are also its entry in OpenAPI."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+from typing import Any, NamedTuple, get_type_hints
+
+from tagrank_es.batch import Batch
+from tagrank_es.errors import RecordError, SettingsError, UnknownPhotoError
+from tagrank_es.listing import separate_noise
+from tagrank_es.photo import Photo
+from tagrank_es.ranker import Ranker
+from tagrank_es.results import Explanation, RankedPhoto
+from tagrank_es.service import messages
+from tagrank_es.service.bodies import BODIES, Body, Upload
+from tagrank_es.service.options import ServiceOptions
+from tagrank_es.service.showcase import DECODERS, Showcase
+from tagrank_es.vision import descriptor
+from tagrank_es.vision.extract import Visuals
+
+VERSION = version("tagrank-es")
+_SUBJECTS = 30
+_BY_MAP_CELL = ("place", "event")
+
+
+class Operation(NamedTuple):
+    method: str
+    path: str
+    answer: Callable[..., Any]
+    query: type[messages.Query]
+    body: Body | None
+    reply: Any  # `bytes` is a JPEG.
+
+
+OPERATIONS: list[Operation] = []
+
+
+def _at(method: str, path: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    def register(answer: Callable[..., Any]) -> Callable[..., Any]:
+        types = get_type_hints(answer)
+        body = BODIES[types["body"]] if "body" in types else None
+        OPERATIONS.append(Operation(method, path, answer, types["query"], body, types["return"]))
+        return answer
+
+    return register
+
+
+class Api:
+    """Thread-safe, and free of HTTP."""
+
+    def __init__(self, ranker: Ranker, showcase: Showcase, options: ServiceOptions) -> None:
+        self.ranker, self.showcase, self.options = ranker, showcase, options
+        self._suggesting = cache(self._new_ranker)
+        model, made_by = ranker.settings.vision, ranker.corpus.statistics().vector_model
+        self._visuals = Visuals(model) if model or made_by == descriptor.NAME else None
+
+    @_at("POST", "/v1/rank")
+    def rank(self, query: messages.RankQuery, body: Photo) -> RankedPhoto:
+        """Rank one photo's tags. It need not be in the collection, and is not added to it."""
+        return self._rank(self.ranker.encode([body]), query)[0]
+
+    @_at("GET", "/v1/rank")
+    def rank_by_id(self, query: messages.RankIdQuery) -> RankedPhoto:
+        """Rank the tags of a photo in the collection. The votes are counted now."""
+        return self._rank(self._public(query.id), query)[0]
+
+    @_at("POST", "/v1/rank/batch")
+    def rank_batch(self, query: messages.RankQuery, body: list[Photo]) -> list[RankedPhoto]:
+        """Rank many photos. They come back in the same order, and do not vote for each other."""
+        return self._rank(self.ranker.encode(body), query) if body else []
+
+    @_at("POST", "/v1/rank/image")
+    def rank_image(self, query: messages.RankQuery, body: Upload) -> RankedPhoto:
+        """Rank the tags of an uploaded image. Its tags are those of `record`. The image is not kept."""
+        if self._visuals is None:
+            raise SettingsError("this service cannot look at an `image`: it was started without --vision")
+        try:
+            with DECODERS:
+                photo = self._visuals.add_to(*body)
+        except RecordError as error:
+            raise RecordError(f"in `image`: {error}") from None
+        return self.rank(query, photo)
+
+    @_at("POST", "/v1/suggest")
+    def suggest(self, query: messages.SuggestQuery, body: Photo) -> RankedPhoto:
+        """Suggest tags that a photo lacks. Its own are left out."""
+        ranked = self.rank(messages.RankQuery(suggest=query.size), body)
+        return RankedPhoto(ranked.id, [tag for tag in ranked.tags if tag.source == "suggested"])
+
+    @_at("POST", "/v1/explain")
+    def explain(self, query: messages.ExplainQuery, body: Photo) -> Explanation:
+        """Explain one photo's scores. Voters by location are named only if the operator shows locations."""
+        explanation = self._suggesting(query.suggest).explain(body)
+        if not self.options.show_locations:  # A caller could try locations until a photo came up.
+            explanation.modalities = [e for e in explanation.modalities if e.modality not in _BY_MAP_CELL]
+        return explanation
+
+    @_at("GET", "/v1/explain")
+    def explain_by_id(self, query: messages.ExplainIdQuery) -> Explanation:
+        """Explain the scores of a photo in the collection. It gives voters, votes, priors and reasons."""
+        return self._suggesting(query.suggest).explain(self._public(query.id))
+
+    @_at("GET", "/v1/search")
+    def search(self, query: messages.SearchQuery) -> messages.Hits:
+        """Find photos by their tags. A photo must have them all."""
+        return self.showcase.search(query)
+
+    @_at("GET", "/v1/photos")
+    def photos(self, query: messages.IdsQuery) -> list[messages.ShownPhoto]:
+        """Look up photos and their stored rankings. Unknown and private ones are left out."""
+        return self.showcase.photos(query.id)
+
+    @_at("GET", "/v1/thumbnail")
+    def thumbnail(self, query: messages.IdQuery) -> bytes:
+        """Get a small picture. Only a photo that was read from an image file has one."""
+        return self.showcase.thumbnail(query.id)
+
+    @_at("GET", "/v1/about")
+    def about(self, query: messages.Query) -> messages.About:
+        """Describe the service and its collection."""
+        statistics = self.ranker.corpus.statistics()
+        return messages.About(
+            version=VERSION,
+            engine=self.showcase.gallery.engine,
+            method=self.ranker.settings.method,
+            photos=statistics.photos,
+            generation=statistics.generation,
+            takes_images=self._visuals is not None,
+            subjects=self.showcase.gallery.subjects(_SUBJECTS),
+        )
+
+    def _rank(self, batch: Batch, query: messages.RankQuery) -> list[RankedPhoto]:
+        ranker, settings = self._suggesting(query.suggest), self.ranker.settings
+        alone = len(batch) == 1  # Then threads cost more than they give.
+        photos = ranker.rank_batch(batch) if alone else list(ranker.rank_many(batch))
+        separate_noise(
+            photos, settings if query.min_score is None else replace(settings, min_score=query.min_score)
+        )
+        return photos
+
+    def _new_ranker(self, suggest: int | None) -> Ranker:
+        """With no `min_score`, which each request may set for itself."""
+        own = self.ranker.settings
+        settings = replace(own, suggest=own.suggest if suggest is None else suggest, min_score=None)
+        return Ranker(self.ranker.corpus, settings, threads=self.ranker.threads)
+
+    def _public(self, photo_id: str) -> Batch:
+        """A private photo gets the very answer of one that does not exist."""
+        batch = self.ranker.corpus.photos([photo_id])
+        if batch.private[0]:
+            raise UnknownPhotoError(f"no photo has the id {photo_id!r}")
+        return batch

@@ -1,0 +1,1 @@
+"""The files of the inspector and of the API's documentation page. They are served as they are."""

@@ -1,0 +1,84 @@
+"""The threads that answer requests. Work that cannot be done soon is refused at once."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import anyio
+from anyio import CancelScope, CapacityLimiter, to_thread
+from starlette.exceptions import HTTPException
+
+from tagrank_es.elastic.errors import ClusterError, UnavailableError
+from tagrank_es.service.log import LOG
+
+Result = TypeVar("Result")
+
+MAX_REQUESTS = 256  # At work or waiting.
+MAX_HELD_BYTES = 256_000_000  # Of their bodies.
+CHECK_SECONDS = 0.5
+PATIENCE_SECONDS = 3.0  # A cluster that answers nothing for so long counts as down.
+
+
+class Workers:
+    """For use in the event loop alone, so it needs no locks."""
+
+    def __init__(self, threads: int) -> None:
+        self.requests = 0
+        self.outage: ClusterError | None = None
+        self._bytes = self._finished = 0
+        self._threads, self._waiting = CapacityLimiter(threads), set[CancelScope]()
+
+    def ensure_ready(self) -> None:
+        if self.outage:
+            raise UnavailableError(str(self.outage))
+
+    @contextmanager
+    def admit(self, size: int) -> Iterator[None]:
+        """A place for one request with a body of up to `size` bytes."""
+        self.ensure_ready()
+        if self.requests >= MAX_REQUESTS or self._bytes + size > MAX_HELD_BYTES:
+            raise HTTPException(503, "the service is overloaded; try again shortly")
+        self.requests, self._bytes = self.requests + 1, self._bytes + size
+        try:
+            yield
+        finally:
+            self.requests, self._bytes = self.requests - 1, self._bytes - size
+
+    async def run(self, job: Callable[[], Result]) -> Result:
+        """An outage ends the wait. A thread that is stuck in it gives up its place, and ends in its own time."""
+        self.ensure_ready()
+        with CancelScope() as scope:
+            self._waiting.add(scope)
+            try:
+                result = await to_thread.run_sync(job, abandon_on_cancel=True, limiter=self._threads)
+            finally:
+                self._waiting.discard(scope)
+            self._finished += 1
+            return result
+        raise UnavailableError(str(self.outage))
+
+    async def watch(self, check: Callable[[], None]) -> None:
+        """Never ends. It is what notices a cluster that hangs, and one that has come back."""
+        while True:
+            await anyio.sleep(CHECK_SECONDS)
+            before, self.outage = self.outage, await self._try(check)
+            if self.outage:
+                for scope in self._waiting:
+                    scope.cancel()
+            if self.outage and not before:
+                LOG.warning("not ready", extra={"fields": {"cause": str(self.outage)}})
+            elif before and not self.outage:
+                LOG.info("ready again")
+
+    async def _try(self, check: Callable[[], None]) -> ClusterError | None:
+        finished = self._finished
+        try:
+            with anyio.fail_after(PATIENCE_SECONDS):
+                await to_thread.run_sync(check, abandon_on_cancel=True)
+        except ClusterError as error:
+            # One refusal by a busy cluster is no reason to drop the requests that it is answering.
+            return error if self._finished == finished else None
+        except TimeoutError:
+            silence = UnavailableError(f"Elasticsearch did not answer within {PATIENCE_SECONDS:g} seconds")
+            return silence if self._finished == finished else None
+        return None
