@@ -23,6 +23,9 @@ def rank(
         Path | None,
         typer.Option(metavar="FILE", help="Rank just these ids, one a line. All photos still vote."),
     ] = None,
+    added_tags: Annotated[
+        bool, typer.Option("--added-tags", help="Put visual and suggested tags in a CSV's keywords too.")
+    ] = False,
     options: RankerOptions,
 ) -> None:
     """Rank each photo's tags."""
@@ -39,5 +42,5 @@ def rank(
                 outcome.counts["tags removed as noise"] += len(photo.removed)
             yield photo
 
-    write_ranked(counted(), output)
+    write_ranked(counted(), output, added_tags=added_tags or bool(ranker.settings.suggest))
     outcome.finish(f"{len(batch):,} photos ranked")
