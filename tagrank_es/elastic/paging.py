@@ -28,13 +28,15 @@ def frozen_pages(cluster: Cluster, index: str, body: Json) -> Iterator[list[Json
 
 
 def live_pages(cluster: Cluster, index: str, body: Json) -> Iterator[list[Json]]:
-    """The hits in the order of the body's `sort`, which must have no ties.
+    """The hits in the order of the first field in the body's `sort`: a number that no two documents share.
 
     The server keeps nothing between pages, so this outlives a restart or the loss of a node.
     """
-    body = {"size": PAGE_SIZE, "track_total_hits": False} | body
-    while hits := hits_of(cluster.search(index, body)):
-        body["search_after"] = hits[-1]["sort"]
+    page = {"size": PAGE_SIZE, "track_total_hits": False} | body
+    while hits := hits_of(cluster.search(index, page)):
+        # An index sorted by the field jumps to a range, where `search_after` would walk up to it.
+        rest = {"range": {body["sort"][0]: {"gt": hits[-1]["sort"][0]}}}
+        page["query"] = {"bool": {"filter": [body["query"], rest]}}
         yield hits
-        if len(hits) < body["size"]:
+        if len(hits) < page["size"]:
             return

@@ -53,11 +53,12 @@ class Index:
     def ingest(
         self,
         photos: Iterable[PhotoLike],
-        options: IngestOptions = IngestOptions(),
+        options: IngestOptions | None = None,
         *,
         on_reject: OnReject = _raise,
     ) -> Ingested:
         """Add or update photos, making the index if there is none. Unchanged ones keep their ranking."""
+        options = options or IngestOptions()
         parsed = (photo if isinstance(photo, Photo) else parse_record(photo) for photo in photos)
         try:
             definition, first = self._definition(), []
@@ -73,12 +74,12 @@ class Index:
     def rerank(
         self,
         settings: Settings | None = None,
-        options: RerankOptions = RerankOptions(),
+        options: RerankOptions | None = None,
         *,
         on_progress: OnProgress = lambda done, total: None,
     ) -> Reranked:
-        """Store a ranking on each photo that needs one. `settings` become the index's, and default to them."""
-        token = self._definition().token
+        """Store a ranking on each photo that needs one. `settings` replace the index's own."""
+        options, token = options or RerankOptions(), self._definition().token
         before = read_settings(self._state, token)
         added_tags = bool(before and before.added_tags) if options.added_tags is None else options.added_tags
         stored = StoredSettings.of(token, settings or (before.settings if before else Settings()), added_tags)

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from tagrank_es.corpus.elastic.definition import check_name
+from tagrank_es.corpus.elastic.numbers import as_indexed
 from tagrank_es.corpus.elastic.state import State
 from tagrank_es.elastic.bulk import Bulk, action
 from tagrank_es.elastic.client import Json
@@ -60,7 +61,7 @@ class TargetIndex:
             ours = hit["_source"].get("relevance", [])
             # A dry run has ranked nothing, so it counts an unranked photo as one to write.
             to_rank = self._options.dry_run and "ranking" not in hit["_source"]
-            if _as_indexed(ours) == _as_indexed(theirs.get(field, [])) and not to_rank:
+            if _comparable(ours) == _comparable(theirs.get(field, [])) and not to_rank:
                 unchanged += 1
             else:
                 writes.append(action("update", hit["_id"], msgspec.json.encode({"doc": {field: ours}})))
@@ -68,8 +69,7 @@ class TargetIndex:
         return written, unchanged, len(hits) - written - unchanged
 
 
-def _as_indexed(relevance: list[Json] | Json | None) -> dict[str, int]:
+def _comparable(relevance: list[Json] | Json | None) -> dict[str, float]:
     """Version 9 may give the field back without its list, and with just the bits that it indexes."""
     weights = (relevance[0] if isinstance(relevance, list) else relevance) if relevance else {}
-    bits = np.array(list(weights.values()), np.float32).view(np.uint32) >> 15
-    return dict(zip(weights, bits.tolist(), strict=True))
+    return dict(zip(weights, as_indexed(np.array(list(weights.values()))).tolist(), strict=True))

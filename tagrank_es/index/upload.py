@@ -4,12 +4,14 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
+from itertools import repeat
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from tagrank_es.arrays import Ints
+from tagrank_es.batch import Batch
 from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.corpus.elastic.census import CHECKSUM_LIMIT
 from tagrank_es.corpus.elastic.documents import documents_of
@@ -45,17 +47,16 @@ class Uploader:
             photos, digests = [photos[row] for row in changed], digests[changed]
         if not photos:
             return Uploaded({}, None)
-        batch, now = self.recipe.encode(photos), int(time.time() * 1_000)
-        documents, writes = documents_of(photos, batch, self.dense), []
-        for photo_id, document, digest in zip(batch.ids, documents, digests.tolist(), strict=True):
-            document["digest"], document["checksum"], document["ingested"] = (
-                digest,
-                digest % CHECKSUM_LIMIT,
-                now,
-            )
-            writes.append(action("index", photo_id, msgspec.json.encode(document)))
-        del documents
-        return Uploaded(dict(zip(batch.ids, self.bulk.write(writes), strict=True)), Sample.of(batch, digests))
+        batch = self.recipe.encode(photos)
+        results = self.bulk.write(index_actions(photos, batch, digests, self.dense))
+        return Uploaded(dict(zip(batch.ids, results, strict=True)), Sample.of(batch, digests))
+
+
+def index_actions(photos: Sequence[Photo], batch: Batch, digests: Ints, dense: bool) -> list[bytes]:
+    documents, now = documents_of(photos, batch, dense), int(time.time() * 1_000)
+    for document, digest in zip(documents, digests.tolist(), strict=True):
+        document["digest"], document["checksum"], document["ingested"] = digest, digest % CHECKSUM_LIMIT, now
+    return list(map(action, repeat("index"), batch.ids, map(msgspec.json.encode, documents)))
 
 
 def digests_of(photos: Sequence[Photo]) -> Ints:

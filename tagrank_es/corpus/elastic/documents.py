@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from tagrank_es.arrays import Floats, Ints
 from tagrank_es.bags import Bags
 from tagrank_es.batch import Batch, one_model, stack_vectors
-from tagrank_es.concepts.precision import DENSE_STEPS
+from tagrank_es.corpus.elastic.numbers import as_indexed, as_short, as_steps, from_steps
 from tagrank_es.corpus.elastic.projection import PROJECTED, project
 from tagrank_es.elastic.client import Json
 from tagrank_es.photo import MODALITIES, Modality, Photo
@@ -17,11 +16,16 @@ from tagrank_es.photo import MODALITIES, Modality, Photo
 PUBLIC = {"term": {"private": False}}
 
 
+def with_hashes(hashes: Collection[int]) -> Json:
+    """The public photos with these hashes. Keywords are found several times as fast as numbers."""
+    return {"bool": {"filter": [{"terms": {"hash.term": list(map(str, hashes))}}, PUBLIC]}}
+
+
 def documents_of(photos: Sequence[Photo], batch: Batch, dense: bool) -> list[Json]:
     """A private photo's content goes under `hidden`, which is not indexed, so that no query can find it."""
     contents = list(map(_described, photos, batch.tags.lists()))
     for modality, bags in batch.concepts.items():
-        weights = bags.split(bags.weights.tolist())
+        weights = bags.split(as_short(bags.weights).tolist())
         for content, names, row in zip(contents, bags.lists(), weights, strict=True):
             if names:
                 content["concepts"][modality] = dict(zip(names, row))  # noqa: B905  # `strict` doubles the cost.
@@ -41,15 +45,6 @@ def documents_of(photos: Sequence[Photo], batch: Batch, dense: bool) -> list[Jso
         document["hash"], document["owner_hash"], document["private"] = photo_hash, owner, private
         documents.append(document)
     return documents
-
-
-def as_steps(vectors: Floats) -> Ints:
-    """Whole numbers are short in JSON, and their dot products are exact."""
-    return (vectors * DENSE_STEPS).astype(np.int16)
-
-
-def from_steps(steps: Ints) -> Floats:
-    return (steps / np.float32(DENSE_STEPS)).astype(np.float32)
 
 
 def batch_fields(modalities: Collection[Modality] = MODALITIES) -> list[str]:
@@ -80,11 +75,7 @@ def batch_of(
         np.array([document["private"] for document in documents], np.bool_),
         Bags.of(list(map(spellings_of, contents))),
         Bags.weighted([content.get("autotags", {}) for content in contents]),
-        {
-            m: replace(found, weights=found.weights.astype(np.float32))
-            for m, found in bags.items()
-            if found.names
-        },
+        {m: replace(found, weights=as_indexed(found.weights)) for m, found in bags.items() if found.names},
         {
             m: from_steps(stack_vectors([(1, np.array(own[m]) if m in own else None) for own in vectors]))
             for m in {name for own in vectors for name in own} & {*modalities, "visual"}

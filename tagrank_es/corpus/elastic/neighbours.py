@@ -9,7 +9,7 @@ import numpy as np
 from tagrank_es.batch import Batch
 from tagrank_es.concepts.precision import DENSE_STEPS
 from tagrank_es.corpus.elastic import queries
-from tagrank_es.corpus.elastic.documents import as_steps
+from tagrank_es.corpus.elastic.numbers import as_steps
 from tagrank_es.corpus.elastic.projection import PROJECTED, project
 from tagrank_es.corpus.protocol import Search
 from tagrank_es.corpus.statistics import Statistics

@@ -1,0 +1,132 @@
+"""Ingest, one request and rerank, each beside its yardstick on the same server in the same run.
+
+    python -m benchmarks.elastic --es URL [--photos N] [--shards N] [--steps bulk ingest request rerank]
+
+It replaces the index that --index names, and deletes it at the end unless --keep is given.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+import numpy as np
+
+from benchmarks.collection import PAPER_PHOTOS, collection
+from benchmarks.elastic_plain import PlainRecipe
+from tagrank_es import Recipe, read_photos
+from tagrank_es.concepts.recipe import chunks
+from tagrank_es.elastic.client import Cluster
+from tagrank_es.index.index import Index
+from tagrank_es.index.options import IngestOptions, Pace
+from tagrank_es.index.scan import threads_of
+from tagrank_es.index.upload import digests_of, index_actions
+from tagrank_es.threads import map_ahead
+
+STEPS = ("bulk", "ingest", "request", "rerank")
+WARMING_PHOTOS = 20_000
+
+
+def drop(cluster: Cluster, name: str) -> None:
+    for index in (f"{name}-v1", f"{name}-v1-state"):
+        cluster.request("DELETE", [index], ignore_unavailable="true")
+
+
+def timed(work: Callable[..., Any], *arguments: Any) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+class Benchmark:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options, self.path = options, collection(options.photos)
+        self.index = Index(options.es, options.index)
+        self.cluster, self.seconds = self.index.cluster, dict[str, float]()
+
+    def bulk(self) -> None:
+        """The server's own rate: the same documents and mapping, with the bodies made beforehand."""
+        with TemporaryFile() as bodies:
+            sizes = [
+                bodies.write(b"".join(index_actions(some, Recipe().encode(some), digests_of(some), False)))
+                for some in chunks(read_photos(self.path), 1_000)
+            ]
+            for wanted in (sizes[: WARMING_PHOTOS // 1_000], sizes):
+                drop(self.cluster, self.index.name)
+                self.index.ingest([], IngestOptions(shards=self.options.shards))
+                bodies.seek(0)
+                self.seconds["bulk"] = timed(self._send, map(bodies.read, wanted))
+        self._report("ready-made bulk bodies", "bulk")
+
+    def ingest(self) -> None:
+        drop(self.cluster, self.index.name)
+        for step in ("ingest", "ingest again, nothing changed"):
+            self.seconds[step] = timed(self._command, "ingest", self.path, "--shards", self.options.shards)
+            self._report(step, step)
+        if "bulk" in self.seconds:
+            print(f"ingest runs at {self.seconds['bulk'] / self.seconds['ingest']:.0%} of the server's rate")
+
+    def request(self) -> None:
+        """Each photo goes to every ranker in turn, so that a busy machine slows them alike."""
+        rankers: dict[str, Callable[..., Any]] = {"plain": PlainRecipe(self.options.es, self.index.name).rank}
+        rankers |= {method: self.index.ranker(method=method).rank for method in self.options.methods}
+        with self.path.open() as lines:
+            records = [json.loads(line) for line in islice(lines, 2 * self.options.requests)]
+        times = np.array([[timed(rank, record) for rank in rankers.values()] for record in records])
+        medians, tails = np.percentile(times[len(times) // 2 :], [50, 99], axis=0)  # The first half warms.
+        for name, median, tail in zip(rankers, medians, tails, strict=True):
+            print(
+                f"one photo, {name}: {median * 1e3:.1f} ms (p99 {tail * 1e3:.0f}), {medians[0] / median:.1f}x"
+            )
+        self.seconds["plain"] = medians[0] * self.options.photos
+
+    def rerank(self) -> None:
+        for method in self.options.methods:
+            self.seconds[method] = timed(self._command, "rerank", "--method", method)
+            self._report(f"rerank, {method}", method)
+            if "plain" in self.seconds:
+                print(
+                    f"  {self.seconds['plain'] / self.seconds[method]:.0f}x the plain recipe photo by photo"
+                )
+
+    def _send(self, bodies: Iterator[bytes]) -> None:
+        def send(body: bytes) -> bool:
+            return self.cluster.request("POST", [self.index.name, "_bulk"], body, filter_path="errors")[
+                "errors"
+            ]
+
+        if any(map_ahead(send, bodies, threads_of(Pace()))):
+            sys.exit("the server refused some documents")
+        self.cluster.refresh(self.index.name)
+
+    def _command(self, *arguments: object) -> None:
+        program = Path(sys.executable).with_name("tagrank")
+        where = ["--es", self.options.es, "--index", self.index.name]
+        subprocess.run([program, *map(str, arguments), *where], check=True)
+
+    def _report(self, what: str, step: str) -> None:
+        seconds = self.seconds[step]
+        print(f"{what}: {seconds:.1f} s, {self.options.photos / seconds:,.0f} photos a second")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--es", required=True)
+    parser.add_argument("--index", default="tagrank-benchmark")
+    parser.add_argument("--photos", type=int, default=PAPER_PHOTOS)
+    parser.add_argument("--shards", type=int, default=1)
+    parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
+    parser.add_argument("--methods", nargs="+", default=["vote", "learned"])
+    parser.add_argument("--requests", type=int, default=400)
+    parser.add_argument("--keep", action="store_true")
+    benchmark = Benchmark(parser.parse_args())
+    for step in benchmark.options.steps:
+        getattr(benchmark, step)()
+    if not benchmark.options.keep:
+        drop(benchmark.cluster, benchmark.index.name)
