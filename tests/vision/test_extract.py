@@ -32,7 +32,7 @@ def test_the_model_recognises_drawings(folder, plain):
         assert agreement(photo, plain) > 0.95  # Flat drawings suffer most from 8 bits.
         assert photo.vector_model == DEFAULT_MODEL
         assert best in CONCEPTS and photo.id.startswith(best.lower())
-        assert confidence > 0.8 > others[0][1]
+        assert confidence > 0.8 and all(other < 0.8 for _, other in others)
 
 
 def test_real_photos_get_true_vectors_and_fitting_default_concepts(shared_data, plain):
