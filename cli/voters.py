@@ -11,6 +11,7 @@ from tagrank_es.cli.console import Outcome, say
 from tagrank_es.cli.inputs import InputOptions
 from tagrank_es.cli.ranking import RankingOptions, RecipeOptions, Threads
 from tagrank_es.errors import SettingsError
+from tagrank_es.index.options import BRIEF_PATIENCE
 
 if TYPE_CHECKING:
     from tagrank_es.batch import Batch
@@ -54,7 +55,7 @@ class RankerOptions:
 
         if self.uses_index(inputs):
             index = self.connection.open(self.concepts.recipe())
-            corpus: Corpus = index.corpus()
+            corpus: Corpus = index.corpus(BRIEF_PATIENCE if inputs else 0)
             settings, recipe = index.settings(**self.ranking.given()), corpus.recipe
             if inputs and not self.connection.typed:
                 say(f"the voters are in the index {index.name!r}, which TAGRANK_INDEX names")

@@ -45,6 +45,8 @@ def refusal(status: int, body: Any) -> ClusterError:
         return MissingIndexError(f"there is no index named {error.get('index', '')!r}", status, kind)
     if status in BUSY_STATUSES or status >= 500:
         return UnavailableError(f"Elasticsearch is overloaded or not ready: {reason}", status, kind)
+    if not isinstance(body, dict):
+        return ClusterError(f"the server answered HTTP {status}, and not as Elasticsearch does", status)
     return ClusterError(f"Elasticsearch refused the request: {reason}", status, kind)
 
 

@@ -21,7 +21,7 @@ from tagrank_es.elastic.errors import MissingIndexError, UnsuitableIndexError
 from tagrank_es.errors import RecordError
 from tagrank_es.index import DEFAULT_NAME
 from tagrank_es.index.ingest import Ingest, Ingested, OnReject
-from tagrank_es.index.options import IngestOptions, Order, Pace, RerankOptions
+from tagrank_es.index.options import BRIEF_PATIENCE, IngestOptions, Order, Pace, RerankOptions
 from tagrank_es.index.removal import Deleted, delete
 from tagrank_es.index.rerank import OnProgress, Rerank, Reranked
 from tagrank_es.index.search import CARD_FIELDS, Card, Found, search
@@ -112,9 +112,13 @@ class Index:
         stored = read_settings(self._state, self._definition().token)
         return replace(stored.settings if stored else Settings(), **changes)
 
-    def corpus(self) -> ElasticCorpus:
-        """The photos as voters. Keep it: it caches the statistics, and follows them as they change."""
-        return ElasticCorpus(self.cluster, self.name, self._recipe)
+    def corpus(self, patience: float = 0) -> ElasticCorpus:
+        """The photos as voters. Keep it: it caches the statistics, and follows them as they change.
+
+        It waits `patience` seconds for a busy cluster, which suits a batch better than a request.
+        """
+        self._checked_name()
+        return ElasticCorpus(self.cluster.patient(patience), self.name, self._recipe)
 
     def ranker(self, **changes: Any) -> Ranker:
         """Ranks any photo by the votes of the indexed ones, with the index's settings."""
@@ -130,11 +134,13 @@ class Index:
         return self.name
 
     def _patient(self, pace: Pace) -> State:
+        """A job waits long only for trouble that comes once it is under way."""
+        self.cluster.patient(min(pace.patience, BRIEF_PATIENCE)).count(self.name, {"match_all": {}})
         return State(self.cluster.patient(pace.patience), self.name)
 
     def _create(self, options: IngestOptions) -> Definition:
         self._state.ensure()
-        record = record_recipe(self._recipe, self._state)
+        record = record_recipe(self._recipe, State(self.cluster.patient(BRIEF_PATIENCE), self.name))
         create_index(self.cluster, self.name, record, options.shards or 1, options.dense)
         return self._definition()
 

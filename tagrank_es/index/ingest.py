@@ -45,7 +45,7 @@ class _Chunk(NamedTuple):
 
 
 class Ingest:
-    """One run. Whatever stops it, the photos read until then are indexed, searchable and counted."""
+    """One run. If the input fails, the photos read until then are indexed, searchable and counted."""
 
     def __init__(self, state: State, definition: Definition, recipe: Recipe, options: IngestOptions) -> None:
         cluster, name = state.cluster, state.photos

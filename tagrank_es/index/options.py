@@ -8,6 +8,8 @@ from tagrank_es.errors import SettingsError
 Engine = Literal["auto", "memory", "cluster"]
 Order = Literal["relevance", "match"]
 
+BRIEF_PATIENCE = 10  # Seconds: enough for a burst of load, or for shards to start.
+
 
 @dataclass(frozen=True, kw_only=True)
 class Pace:

@@ -44,7 +44,7 @@ class Uploader:
             changed = np.flatnonzero(
                 digests != [document["digest"] if document else -1 for document in stored]
             )
-            photos, digests = [photos[row] for row in changed], digests[changed]
+            photos, digests = [photos[row] for row in changed.tolist()], digests[changed]
         if not photos:
             return Uploaded({}, None)
         batch = self.recipe.encode(photos)

@@ -118,9 +118,10 @@ def test_overload_is_an_error_at_once_unless_there_is_patience(stub, answer):
     assert Cluster.of(stub.url).patient(60).request("POST", ["x"]) == {"fine": True}
 
 
-def test_another_kind_of_server_is_named_as_such(stub):
-    stub.answers.append((200, {"content-type": "text/html"}, b"<html>"))
-    with pytest.raises(ClusterError, match="is not Elasticsearch"):
+@pytest.mark.parametrize("status", [200, 404])
+def test_another_kind_of_server_is_named_as_such(stub, status):
+    stub.answers.append((status, {"content-type": "text/html"}, b"<html>"))
+    with pytest.raises(ClusterError, match=r"not (as )?Elasticsearch"):
         Cluster.of(stub.url).request("POST", ["x"])
 
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from tagrank_es import mappings
 from tagrank_es.corpus.elastic.recipes import RecipeRecord
-from tagrank_es.elastic.client import Cluster
-from tagrank_es.elastic.errors import ClusterError, MissingIndexError, UnsuitableIndexError
+from tagrank_es.elastic.client import Cluster, Json
+from tagrank_es.elastic.errors import Cluster, MissingIndexError, UnsuitableIndexError
 from tagrank_es.errors import SettingsError
 from tagrank_es.photo import Modality
 
@@ -58,7 +58,7 @@ def shards_of(cluster: Cluster, name: str) -> int:
 
 
 def create_index(cluster: Cluster, name: str, recipe: RecipeRecord, shards: int, dense: bool) -> None:
-    body = mappings.load("photos") | {"aliases": {name: {}}}
+    body: Json = mappings.load("photos") | {"aliases": {name: {}}}
     meta = {"format": mappings.FORMAT, "token": secrets.token_hex(8), "dense": dense, "recipe": recipe}
     body["mappings"]["_meta"] = {"tagrank": meta}
     body["settings"] |= {"index.number_of_shards": shards, _KEEP_VECTORS: False}

@@ -65,9 +65,9 @@ class Question:
         """Returns whether to search again: kNN picks photos, and a few owners may have taken all places."""
         hits = [(hit["sort"][0], hit["sort"][1], hit["sort"][-1]) for hit in hits_of(answer)]
         if not self.concepts:  # The score is the dot product plus one, or below one for a negative product.
-            hits = [((score - 1) / DENSE_STEPS**2, *who) for score, *who in hits]  # type: ignore[misc]
+            hits = [((score - 1) / DENSE_STEPS**2, *who) for score, *who in hits]
         elif self.search.retriever == "mlt":
-            hits = [(score / hits[0][0], *who) for score, *who in hits]  # type: ignore[misc]
+            hits = [(score / hits[0][0], *who) for score, *who in hits]
         self.hits += [hit for hit in hits if hit[0] > 0]
         if self.vector is None:
             return False

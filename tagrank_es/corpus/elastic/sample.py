@@ -29,9 +29,16 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, batch: Batch, digests: Ints) -> "Sample":
-        visual = [{m: kind[m] for m in kind if m == "visual"} for kind in (batch.concepts, batch.vectors)]
-        bare = replace(batch, ids=[""] * len(batch), spellings=batch.tags, autotags=Bags.empty(len(batch)))
-        return cls(replace(bare, concepts=visual[0], vectors=visual[1], vector_model=None), digests)
+        bare = replace(
+            batch,
+            ids=[""] * len(batch),
+            spellings=batch.tags,
+            autotags=Bags.empty(len(batch)),
+            concepts={modality: bags for modality, bags in batch.concepts.items() if modality == "visual"},
+            vectors={modality: rows for modality, rows in batch.vectors.items() if modality == "visual"},
+            vector_model=None,
+        )
+        return cls(bare, digests)
 
     @classmethod
     def stack(cls, parts: list["Sample"]) -> "Sample":
@@ -46,7 +53,7 @@ class Sample(NamedTuple):
     def pack(self) -> bytes:
         batch, stream = self.batch, BytesIO()
         arrays: dict[str, Any] = {"hashes": batch.hashes, "owners": batch.owners, "digests": self.digests}
-        for name, bags in {"tags": batch.spellings, **batch.concepts}.items():
+        for name, bags in [("tags", batch.spellings), *batch.concepts.items()]:
             names = np.frombuffer(msgspec.json.encode(bags.names), np.uint8)
             columns = {"starts": bags.starts, "ids": bags.ids, "weights": bags.weights, "names": names}
             arrays |= {f"{name}.{column}": array for column, array in columns.items()}
