@@ -10,7 +10,7 @@ from msgspec import Struct
 from tagrank_es import mappings
 from tagrank_es.corpus.elastic.recipes import RecipeRecord
 from tagrank_es.elastic.client import Cluster, Json
-from tagrank_es.elastic.errors import Cluster, MissingIndexError, UnsuitableIndexError
+from tagrank_es.elastic.errors import ClusterError, MissingIndexError, UnsuitableIndexError
 from tagrank_es.errors import SettingsError
 from tagrank_es.photo import Modality
 
