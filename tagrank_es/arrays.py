@@ -1,4 +1,4 @@
-"""Short names for array types, and the decorator of compiled loops."""
+"""Short names for array types, and what NumPy leaves to its users."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -18,3 +18,11 @@ def compiled(function: Function) -> Function:
     import numba
 
     return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+
+
+def places_in(ordered: Ints, wanted: Ints) -> Ints:
+    """Where each wanted number is in a sorted array, or -1."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    places = np.minimum(ordered.searchsorted(wanted), len(ordered) - 1)
+    return np.where(ordered[places] == wanted, places, -1)

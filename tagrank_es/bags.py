@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tagrank_es.arrays import Flags, Floats, Ints
+from tagrank_es.arrays import Flags, Floats, Ints, places_in
 
 Item = TypeVar("Item")
 
@@ -113,20 +113,26 @@ class Bags:
         flags[np.unique(self.rows * np.int64(len(self.names)) + self.ids, return_index=True)[1]] = True
         return flags
 
-    def without(self, other: "Bags") -> "Bags":
-        """The entries whose name is not in the same row of `other`."""
+    def found_in(self, other: "Bags") -> Flags:
+        """Whether each entry's name is in the same row of `other`."""
         size, theirs = np.int64(len(self.names) + 1), other.ids_in(self.numbering)
-        return self.where(~np.isin(self.rows * size + self.ids + 1, other.rows * size + theirs + 1))
+        return places_in(np.sort(other.rows * size + theirs + 1), self.rows * size + self.ids + 1) >= 0
+
+    def without(self, other: "Bags") -> "Bags":
+        return self.where(~self.found_in(other))
 
     def beside(self, other: "Bags") -> "Bags":
         """Each row, followed by the same row of `other`."""
         both = Bags.stack([self, other])
         return Bags.from_entries(len(self), both.rows % max(len(self), 1), both.ids, both.weights, both.names)
 
+    def alphabetical_ranks(self) -> Ints:
+        """For each name, its place among the sorted names."""
+        return np.argsort(sorted(range(len(self.names)), key=self.names.__getitem__))
+
     def heaviest(self, limit: int) -> "Bags":
         """Each row's heaviest entries, heaviest first. Ties go by name."""
-        alphabetical = np.argsort(sorted(range(len(self.names)), key=self.names.__getitem__))
-        order = np.lexsort((alphabetical[self.ids], -self.weights, self.rows))
+        order = np.lexsort((self.alphabetical_ranks()[self.ids], -self.weights, self.rows))
         ordered = replace(self, ids=self.ids[order], weights=self.weights[order])
         return ordered.where(self.positions < limit)
 

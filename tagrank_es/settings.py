@@ -17,7 +17,7 @@ MAX_SUGGESTIONS = 50
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    method: str = "vote"
+    method: str = "learned"
     modalities: tuple[Modality, ...] | None = None  # None leaves them to the method.
     fusion: Fusion = "recall"
     k: int = 50

@@ -30,6 +30,7 @@ _RULES = {
     "r": "",
 }
 _ENDINGS = {part: [rule.split(">") for rule in rules.split()] for part, rules in _RULES.items()}
+_ANY_ENDING = {part: tuple(old for old, _ in endings) for part, endings in _ENDINGS.items()}
 
 
 class Word(NamedTuple):
@@ -54,10 +55,12 @@ def base_forms(form: str) -> Iterator[tuple[str, str]]:
     for part, endings in _ENDINGS.items():
         if listed := irregular.get(f"{part} {form}"):
             bases = listed.split(",")
-        else:
+        elif form.endswith(_ANY_ENDING[part]):
             bases = [form.removesuffix(old) + new for old, new in endings if form.endswith(old)]
+        else:
+            bases = []
         for base in (form, *bases):
-            if part in facts.get(base, "").partition(",")[0]:
+            if part in facts.get(base, ""):  # The facts have no other letters.
                 yield part, base
 
 
@@ -67,6 +70,10 @@ def lemma(form: str) -> str | None:
     found = list(base_forms(form))
     likeliest = [base for part, base in found if part == found[0][0]]
     return max(likeliest, key=lambda base: word(base).uses, default=None)
+
+
+def is_lemma(text: str) -> bool:
+    return text in _tables()[0]
 
 
 def word(known_lemma: str) -> Word:

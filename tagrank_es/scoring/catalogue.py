@@ -22,6 +22,7 @@ PAPER_VARIANTS: dict[str, tuple[Modality, ...]] = {
 }
 
 METHODS = {
+    "learned": "learned.method.Learned",
     "vote": "vote.Vote",
     **dict.fromkeys(PAPER_VARIANTS, "vote.Vote"),
     **{name: f"rivals.{home}" for name, home in RIVALS.items()},

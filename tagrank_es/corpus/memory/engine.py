@@ -131,5 +131,4 @@ class MemoryCorpus:
 
 def _alphabetical(tags: Bags) -> Bags:
     """The same bags, numbered in the order of their names."""
-    names = sorted(tags.names)
-    return replace(tags, ids=tags.ids_in({name: number for number, name in enumerate(names)}), names=names)
+    return replace(tags, ids=tags.alphabetical_ranks()[tags.ids].astype(np.int32), names=sorted(tags.names))

@@ -1,0 +1,1 @@
+"""The default method: boosted trees over votes, looks, words and company, and then the context."""

@@ -1,0 +1,68 @@
+"""Evidence from place, occasion and caption. No labels cover these, so they count by fixed rules.
+
+Voters who use a tag more than chance explains *confirm* it: the tag is then relevant if either the trees
+or the voters are right. Voters who use it less than chance would *doubt* it, which lowers its odds.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagrank_es.arrays import Flags, Floats
+from tagrank_es.bags import Bags
+from tagrank_es.concepts.wordnet import lemma
+from tagrank_es.photo import Modality
+from tagrank_es.scoring.learned.evidence import Evidence, Votes
+from tagrank_es.scoring.poll import Poll
+
+# The most that each modality's confirmation is worth. `text` is absent: through it a tag votes for itself.
+TRUST: dict[Modality, float] = {"place": 0.9, "event": 0.9, "caption": 0.7, "geo": 0.6}
+_MENTION = 1.0  # Log odds, for a tag that the owner also wrote in the title or description.
+
+
+class Context(NamedTuple):
+    """One number an entry each."""
+
+    confirmed: dict[Modality, Floats]
+    doubt: Floats  # Log odds to take off.
+    mentioned: Flags
+
+    @classmethod
+    def of(cls, poll: Poll, evidence: Evidence) -> "Context":
+        votes = {modality: found for modality, found in evidence.votes.items() if modality in TRUST}
+        # Machine tags and dates gather in one place too, but describe nothing.
+        wordy = (evidence.columns["word.symbols"] == 0) * (1 - evidence.columns["word.digits"])
+        independent = 1 if poll.statistics.by_owner else 0.5
+        confirmed = {m: TRUST[m] * independent * wordy * _confirmation(found) for m, found in votes.items()}
+        doubt, asked = np.zeros((2, len(evidence.views)))
+        for found in votes.values():
+            doubt += np.maximum(np.log((found.expected[-1] + 1) / (found.cast[-1] + 1)), 0)
+            asked += found.voters[-1] > 0
+        return cls(confirmed, doubt / np.maximum(asked, 1), _mentioned(poll, evidence.tags))
+
+    def probabilities(self, log_odds: Floats) -> Floats:
+        alone = 1 / (1 + np.exp(-(log_odds + _MENTION * self.mentioned - self.doubt)))
+        # The modalities largely share their voters, so only the surest counts.
+        return 1 - (1 - alone) * (1 - np.max([np.zeros(len(alone)), *self.confirmed.values()], axis=0))
+
+
+def _confirmation(votes: Votes) -> Floats:
+    """The share of the votes that lie more than two standard deviations above chance, at the best depth."""
+    chance = (
+        votes.expected
+        + 2 * np.sqrt(votes.expected * (1 - votes.expected / np.maximum(votes.voters, 1)))
+        + 0.5
+    )
+    return np.maximum((votes.cast - chance) / (votes.cast + 1), 0).max(axis=0)
+
+
+def _mentioned(poll: Poll, tags: Bags) -> Flags:
+    if (caption := poll.batch.concepts.get("caption")) is None or "caption" not in (
+        poll.settings.modalities or TRUST
+    ):
+        return np.zeros(len(tags.ids), np.bool_)
+    return tags.renamed(_run_together).found_in(caption.renamed(_run_together))
+
+
+def _run_together(name: str) -> str:
+    return (lemma(name) or name).replace(" ", "")

@@ -1,0 +1,104 @@
+"""How much a photo looks like other owners' photos with the same tag, and how alike those are.
+
+Photos are compared in a whitened space, where what all photos share (outdoors, daylight) counts for
+little. Closeness to a tag's centre there is a linear discriminant for that tag.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagrank_es.arrays import Floats
+from tagrank_es.bags import Bags
+from tagrank_es.batch import Batch
+from tagrank_es.corpus.statistics import Statistics
+from tagrank_es.scoring.dots import paired_dots
+from tagrank_es.scoring.learned.witnesses import Usage, Witnesses
+
+_AXES = 128
+_DAMPED_FROM = 32  # Axes weaker than this one are not blown up to full size: they are mostly noise.
+_MOST_CONCEPTS = 1_024
+
+
+class Likeness(NamedTuple):
+    """One number an entry each. All are 0 where no other owner's photo can be compared."""
+
+    mean: Floats  # The mean similarity to the tag's photos.
+    cosine: Floats  # With their centre.
+    surprise: Floats  # Their summed similarity, in units of what chance gives.
+    cohesion: Floats  # Their mean similarity to each other.
+
+
+class Looks:
+    def __init__(self, statistics: Statistics, dense: bool) -> None:
+        sample, self._dense = statistics.sample, dense
+        self._concepts = _commonest(sample.concepts.get("visual", Bags.empty(0)))
+        matrix, known = self._matrix(sample)
+        self._mean, self._axes = _whitening(matrix[np.flatnonzero(known)])
+        self._photos = self._project(sample)
+        # A tag says more about a photo when it is one of few.
+        self._says = known / np.sqrt(np.maximum(sample.tags.sizes, 1) / 6)
+        self._photos *= self._says[:, None]
+        carriers = sample.tags.where(statistics.derive(Witnesses.of).stands).matrix().T.tocsr()
+        carriers.resize(carriers.shape[0] + 1, carriers.shape[1])  # The last row is for unknown tags.
+        self._sums, self._mass, self._mass_of_squares = (
+            carriers @ part for part in (self._photos, self._says, self._says**2)
+        )
+        self._squares = (self._photos.astype(np.float64) ** 2).sum(axis=1)
+        self._pairs = (self._sums.astype(np.float64) ** 2).sum(axis=1) - carriers @ self._squares
+
+    def likeness(self, batch: Batch, tags: Bags, usage: Usage) -> Likeness:
+        photos, rows, ids = self._project(batch), tags.rows.astype(np.int64), usage.ids.astype(np.int64)
+        total, pairs = paired_dots(photos, rows, self._sums, ids), self._pairs[ids]
+        mass, spread = self._mass[ids], self._mass_of_squares[ids]
+        own = np.flatnonzero(usage.own_rows >= 0)
+        own_rows = usage.own_rows[own]
+        total[own] -= paired_dots(photos, rows[own], self._photos, own_rows)
+        pairs[own] -= 2 * (
+            paired_dots(self._photos, own_rows, self._sums, ids[own]) - self._squares[own_rows]
+        )
+        mass[own] -= self._says[own_rows]
+        spread[own] -= self._says[own_rows] ** 2
+        total, pairs = total * (usage.owners > 0), pairs * (usage.owners > 1)
+        return Likeness(
+            total / (mass + 1),
+            total / np.sqrt(np.maximum(spread + pairs, 0.25)),
+            total / np.sqrt(np.maximum(spread, 0.5)),
+            pairs / (mass**2 - spread + 6),
+        )
+
+    def _matrix(self, batch: Batch) -> tuple[Any, Any]:
+        """The photos as rows, and which of them have anything there."""
+        if self._dense:
+            return batch.vectors["visual"], batch.has_vector("visual")
+        matrix = batch.concepts["visual"].matrix(self._concepts)
+        return matrix, np.diff(matrix.indptr) > 0
+
+    def _project(self, batch: Batch) -> Floats:
+        matrix, known = self._matrix(batch)
+        return ((matrix @ self._axes - self._mean @ self._axes) * known[:, None]).astype(np.float32)
+
+
+def concept_looks(statistics: Statistics) -> Looks | None:
+    return Looks(statistics, dense=False) if statistics.sample.has_concepts("visual").any() else None
+
+
+def vector_looks(statistics: Statistics) -> Looks | None:
+    return Looks(statistics, dense=True) if statistics.sample.has_vector("visual").any() else None
+
+
+def _commonest(concepts: Bags) -> dict[str, int]:
+    counts = np.bincount(concepts.ids, minlength=len(concepts.names)).tolist()
+    ordered = sorted(zip((-count for count in counts), concepts.names, strict=True))[:_MOST_CONCEPTS]
+    return {name: number for number, (_, name) in enumerate(ordered)}
+
+
+def _whitening(matrix: Any) -> tuple[Floats, Floats]:
+    """The mean row, and the axes that give centred rows a mean square length of 1."""
+    matrix = matrix.astype(np.float64)
+    mean, gram = np.asarray(matrix.mean(axis=0)), matrix.T @ matrix / matrix.shape[0]
+    variances, axes = np.linalg.eigh(gram - np.outer(mean, mean))
+    strongest = np.flatnonzero(variances > 1e-9)[::-1][:_AXES]
+    variances, axes = variances[strongest], axes[:, strongest]
+    damped = variances + variances[: min(_DAMPED_FROM, len(variances) // 4 + 1)].min(initial=1)
+    return mean, np.ascontiguousarray(axes / np.sqrt(damped * (variances / damped).sum()))

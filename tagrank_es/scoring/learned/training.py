@@ -1,0 +1,97 @@
+"""Fits one more stage onto a model, and measures it on photos that it was not fitted to."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import lsqr
+
+from tagrank_es.arrays import Floats
+from tagrank_es.bags import Bags
+from tagrank_es.scoring.learned.boosting import grow
+from tagrank_es.scoring.learned.evidence import VIEWS
+from tagrank_es.scoring.learned.examples import Examples
+from tagrank_es.scoring.learned.model import Model, Stage
+from tagrank_es.scoring.learned.words import GRAM_BUCKETS, describe, letter_groups
+
+FOLDS = 5
+RELEVANT = 4
+_FEWEST_FOR_A_VIEW = 40
+
+
+class Fitted(NamedTuple):
+    model: Model
+    held_out: Floats  # Each example's log odds, from trees that never saw its photo.
+
+
+def train(base: Model, examples: Examples, rounds: int, leaf_weight: float) -> Fitted:
+    folds, grades = examples.photos % FOLDS, np.zeros(len(examples.tags))
+    for fold in np.unique(folds):
+        model = _with_stage(base, examples.where(folds != fold), rounds, leaf_weight)
+        grades[folds == fold] = predicted_grades(model, examples.where(folds == fold))
+    curves = base.curves.copy()
+    for view in np.unique(examples.views):
+        chosen = examples.views == view
+        chosen &= examples.graded | ~examples.graded[chosen].any()
+        curves[view] = _curve(grades[chosen], examples.grades[chosen] >= RELEVANT, curves[view])
+    model = _with_stage(base, examples, rounds, leaf_weight)._replace(curves=curves)
+    return Fitted(model, model.log_odds(grades, examples.views))
+
+
+def predicted_grades(model: Model, examples: Examples) -> Floats:
+    tags = Bags.of([examples.tags])
+    return model.grades(tags.names, tags.ids, examples.views, examples.columns)
+
+
+def _with_stage(base: Model, examples: Examples, rounds: int, leaf_weight: float) -> Model:
+    errors, tags = examples.grades - predicted_grades(base, examples), Bags.of([examples.tags])
+    targets = errors if base.stages else examples.grades
+    # The trees must see word priors as they will be on new photos, so these come from the other folds.
+    inner, priors = examples.photos // FOLDS % FOLDS, {}
+    for fold in range(FOLDS):
+        for name, column in (
+            _word_stage(examples, tags, targets, inner != fold).priors(tags.names, tags.ids).items()
+        ):
+            priors[name] = np.where(inner == fold, column, priors.get(name, 0))
+    stage, columns = _word_stage(examples, tags, targets, inner >= 0), examples.columns | priors
+    for number, view in enumerate(VIEWS):
+        if (chosen := examples.views == number).sum() >= _FEWEST_FOR_A_VIEW:
+            # Where the photo can be seen, a tag's company adds nothing to its rank and blurs tag search.
+            known = {
+                n: column[chosen]
+                for n, column in columns.items()
+                if view == "tags" or not n.startswith("company.")
+            }
+            stage.trees[view] = grow(
+                known,
+                errors[chosen],
+                examples.weights[chosen],
+                rounds,
+                min_sum_hessian_in_leaf=leaf_weight,
+                min_data_in_leaf=1,
+            )
+    return base._replace(stages=[*base.stages, stage])
+
+
+def _word_stage(examples: Examples, tags: Bags, targets: Floats, chosen: Any) -> Stage:
+    """Ridge regressions of the target on letter groups and on word vectors, each photo's tag counted once."""
+    usable = np.flatnonzero(chosen & (examples.graded | ~examples.graded.any()))
+    once = usable[np.unique(examples.photos[usable] ^ tags.ids[usable], return_index=True)[1]]
+    starts, buckets = letter_groups(tags.names)
+    sizes = np.diff(starts)
+    letters = csr_array((1 / np.sqrt(sizes.repeat(sizes)), buckets, starts), shape=(len(sizes), GRAM_BUCKETS))
+    centred, ids = targets[once] - targets[once].sum() / max(len(once), 1), tags.ids[once]
+    by_letters = lsqr(letters[ids], centred, damp=1.2, atol=1e-4, btol=1e-4)[0]
+    by_meaning = lsqr(describe(tags.names).meaning[ids].astype(np.float64), centred, damp=1.7)[0]
+    return Stage(by_letters.round(3), by_meaning.round(4), {})
+
+
+def _curve(grades: Floats, relevant: Any, usual: Floats) -> Floats:
+    """Logistic regression, held near the usual curve where labels are few. Its slope stays above zero."""
+
+    def loss(curve: Floats) -> float:
+        log_odds = curve[0] * grades + curve[1]
+        return float((np.logaddexp(0, log_odds) - relevant * log_odds).sum() + ((curve - usual) ** 2).sum())
+
+    return minimize(loss, usual, bounds=[(0.2, None), (None, None)]).x.round(4)
