@@ -23,7 +23,7 @@ _POLLED = ("/livez", "/readyz", "/metrics")
 
 @dataclass
 class Front:
-    """ASGI middleware. Only known methods and `routes` are named in logs and labels: nothing of a photo is."""
+    """ASGI middleware. Logs and labels name only known methods and `routes`, and nothing of a photo."""
 
     app: ASGIApp
     routes: Collection[str]
@@ -32,7 +32,8 @@ class Front:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self.app(scope, receive, send)
+            await self.app(scope, receive, send)
+            return
         start, headers = time.perf_counter(), Headers(scope=scope)
         given, failure = headers.get("x-request-id", ""), None
         fields: dict[str, Any] = {

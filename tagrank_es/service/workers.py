@@ -45,7 +45,7 @@ class Workers:
             self.requests, self._bytes = self.requests - 1, self._bytes - size
 
     async def run(self, job: Callable[[], Result]) -> Result:
-        """An outage ends the wait. A thread that is stuck in it gives up its place, and ends in its own time."""
+        """An outage ends the wait. A thread stuck in it gives up its place, and ends in its own time."""
         self.ensure_ready()
         with CancelScope() as scope:
             self._waiting.add(scope)

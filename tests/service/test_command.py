@@ -1,0 +1,128 @@
+"""`tagrank serve` itself, as a process."""
+
+import json
+import socket
+import subprocess
+import sys
+from http.client import HTTPConnection
+from io import BytesIO
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from PIL import Image
+
+from benchmarks.service_process import ServiceProcess
+from tagrank_es import read_photos
+from tagrank_es.index.index import Index
+from tests.servers import free_port
+from tests.service.running import KEY, Http, eventually
+
+
+def is_open(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def test_http_equals_the_command_line_and_a_shutdown_finishes_its_requests(tagrank, records_file, records):
+    options = [records_file, "--suggest", 2, "-k", 30]
+    with ServiceProcess(*options, env={"TAGRANK_SERVE_KEY": KEY}) as service:
+        expected = list(map(json.loads, tagrank("rank", *options).stdout.splitlines()))
+        signed = {"authorization": f"Bearer {KEY}", "x-request-id": "mine"}
+        http, body = Http(service.url), json.dumps(records[0]).encode()
+        assert http.send("POST", "/v1/rank/batch", json=records, headers=signed).json() == expected
+        assert http.send("GET", "/v1/search?q=hideout", headers=signed).headers["x-request-id"] == "mine"
+
+        slow = HTTPConnection(urlsplit(service.url).netloc, timeout=30)
+        slow.request("POST", "/v1/rank", body[:10], signed | {"content-length": len(body)})
+        eventually(lambda: b"in_progress 1" in http.send("GET", "/metrics", headers=signed).data)
+        service.process.terminate()
+        eventually(lambda: not is_open(urlsplit(service.url).port))
+        slow.send(body[10:])
+        assert json.load(slow.getresponse()) == expected[0]
+        assert service.process.wait(30) == 0
+
+        logged = [(line["route"], line["status"], line["request_id"]) for line in service.events("request")]
+        assert logged == [(route, 200, "mine") for route in ("/v1/rank/batch", "/v1/search", "/v1/rank")]
+        assert service.events("stopped")
+        assert KEY not in service.output()
+        assert "hideout" not in service.output()
+
+
+def test_the_port_opens_once_it_can_answer_and_an_unread_log_holds_nothing_up(records_file):
+    port = free_port()
+    command = [Path(sys.executable).with_name("tagrank"), "serve", "-", "--port", str(port)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            process.stdin.write(records_file.read_bytes() + b"not a record\n")  # More than a pipe holds.
+            assert not is_open(port)
+            process.stdin.close()
+            eventually(lambda: is_open(port), seconds=300)
+            http = Http(f"http://127.0.0.1:{port}")
+            assert all(http.send("GET", "/nowhere").status == 404 for _ in range(800))
+        finally:
+            process.terminate()
+        assert process.wait(30) == 0
+        assert b"600 photos vote; 1 rejected" in process.stderr.read()
+
+
+def test_what_cannot_be_served_is_refused_at_the_start(tagrank, records_file):
+    assert "TAGRANK_SERVE_KEY" in tagrank("serve", records_file, "--host", "0.0.0.0", status=1).stderr
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"port {port}" in tagrank("serve", records_file, "--port", port, status=1).stderr
+    assert (
+        "image files"
+        in tagrank("serve", records_file, "--corpus", records_file, "--port", 0, status=1).stderr
+    )
+
+
+def upload(http, image, record=None):
+    fields = {
+        "image": ("upload.png", image),
+        "record": json.dumps(record or {"id": 1, "tags": ["red", "blue"]}),
+    }
+    return http.send("POST", "/v1/rank/image", fields=fields)
+
+
+def png(colour):
+    Image.new("RGB", (64, 64), colour).save(file := BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def test_a_folder_gives_thumbnails_without_metadata_and_ranks_uploads(folder):
+    with ServiceProcess(folder, "--method", "nvvc", "-k", 4) as service:
+        http = Http(service.url)
+        found = http.get("/v1/search", q="red")
+        assert found["total"] == 6
+        assert str(folder) not in json.dumps(found)
+        thumbnail = http.send("GET", "/" + found["matches"][0]["photo"]["picture"]).data
+        image = Image.open(BytesIO(thumbnail))
+        assert image.size == (480, 300)
+        assert image.getpixel((9, 9))[0] > 250
+        assert not any(word in thumbnail for word in (b"secret", b"Exif", b"wall"))
+        http.get("/v1/thumbnail", 404, id=str(next(folder.glob("*/*.jpg"))))
+
+        for colour in ("red", "blue"):
+            assert upload(http, png(colour)).json()["tags"][0]["tag"] == colour
+        assert "`image`" in upload(http, b"not an image").json()["error"]
+        assert "$.tags" in upload(http, png("red"), {"id": 1, "tags": 5}).json()["error"]
+        assert "`record`" in http.send("POST", "/v1/rank/image", fields={"image": ("x", b"")}).json()["error"]
+        assert "multipart" in http.post("/v1/rank/image", {"id": 1}, 415)["error"]
+
+
+def test_an_upload_needs_a_model_where_the_collection_has_no_vectors(memory):
+    refused = upload(memory, png("red"))
+    assert (refused.status, "--vision" in refused.json()["error"]) == (400, True)
+
+
+def test_a_folder_lends_its_images_to_the_public_photos_of_an_index(es_url, index_name, folder):
+    shown, private, _, *others = read_photos(folder)
+    private.private = True
+    Index(es_url, index_name).ingest(
+        [shown, private, *others, {"id": "named", "url": Path(shown.file).as_uri()}]
+    )
+    with ServiceProcess(folder, "--es", es_url, "--index", index_name) as service:
+        http, ids = Http(service.url), (shown.id, private.id, _.id, "named")
+        statuses = [http.send("GET", "/v1/thumbnail", fields={"id": photo_id}).status for photo_id in ids]
+        assert statuses == [200, 404, 404, 404]
+        assert http.get("/v1/about")["engine"] == "elasticsearch"
