@@ -25,7 +25,7 @@ class Trial(NamedTuple):
 
 
 def draw(photos: Sequence[Photo], count: int, random: Random, suits: Callable[[Photo], bool]) -> list[Photo]:
-    """Up to `count` random photos that suit, and a fifth of all at most, so that the voters stay as they were."""
+    """Up to `count` random photos that suit. A fifth of all at most, so that most voters stay unchanged."""
     shuffled = sorted(photos, key=attrgetter("id"))  # So that the order of the input decides nothing.
     random.shuffle(shuffled)
     return list(islice(filter(suits, shuffled), min(count, len(photos) // 5)))

@@ -1,0 +1,41 @@
+"""Table 2 of the multimodal paper: how many of a photo's dictionary tags each modality's voters know."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from tagrank_es.arrays import Flags
+from tagrank_es.concepts.wordnet import in_dictionary
+from tagrank_es.photo import Modality
+from tagrank_es.scoring.poll import Poll
+
+
+class Coverage(Struct):
+    """Shares of a photo's tags that get a vote in one modality, averaged over photos."""
+
+    covered: float
+    but_not: dict[Modality, float]  # And none in that other modality.
+    alone: float  # And none in any other.
+
+
+def coverage(poll: Poll, modalities: Sequence[Modality]) -> dict[Modality, Coverage]:
+    words, k = poll.batch.tags.where(poll.batch.tags.each(in_dictionary, bool)), poll.settings.k
+    ballots = poll.voters(dict.fromkeys(modalities, k))
+    if not (ballots and len(words.ids)):
+        return {}
+    votes = poll.corpus.count_votes(words, list(ballots.values()), [k])[:, 0]
+    voted = dict(zip(ballots, votes > 0, strict=True))
+    once = np.count_nonzero(votes, axis=0) == 1
+
+    def share(flags: Flags) -> float:
+        return float((flags / words.sizes[words.rows]).sum() / np.count_nonzero(words.sizes))
+
+    return {
+        modality: Coverage(
+            share(flags),
+            {other: share(flags & ~theirs) for other, theirs in voted.items() if other != modality},
+            share(flags & once),
+        )
+        for modality, flags in voted.items()
+    }

@@ -1,0 +1,116 @@
+"""What photos look like: their visual voters, and their likeness to the photos of the sample."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagrank_es.arrays import Flags, Floats, Ints
+from tagrank_es.bags import Bags
+from tagrank_es.corpus.statistics import Statistics
+from tagrank_es.corpus.voters import Voters
+from tagrank_es.scoring.dots import paired_dots
+from tagrank_es.scoring.poll import Poll
+from tagrank_es.scoring.rivals import LacksDataError
+
+_MEASURED = 500
+_LEAST_SPREAD = 0.01  # Most photos of a collection can look the same.
+
+
+def require_looks(poll: Poll) -> None:
+    if not (poll.statistics.with_concepts.get("visual") or poll.statistics.with_vectors.get("visual")):
+        raise LacksDataError(f"{poll.settings.method} needs visual concepts or vectors, and no voter has any")
+
+
+def visual_voters(poll: Poll) -> Voters:
+    require_looks(poll)
+    k = poll.settings.k
+    return poll.voters({"visual": k}).get("visual") or Voters.nobody(len(poll.batch), k)
+
+
+def visual_votes(poll: Poll, tags: Bags) -> tuple[Ints, Floats]:
+    """For each entry, its votes and the number of voters, which is NaN where there are none."""
+    voters = visual_voters(poll)
+    votes = poll.corpus.count_votes(tags, [voters], [poll.settings.k])[0, 0]
+    return votes, np.where(voters.found, voters.found, np.nan)[tags.rows]
+
+
+class Gallery:
+    """The sample's photos that have one form of looks, in the order of their hashes."""
+
+    def __init__(self, statistics: Statistics, looks: Any, present: Flags) -> None:
+        rows, sample = np.flatnonzero(present), statistics.sample
+        self.looks = looks if present.all() else looks[rows]  # Unit rows, dense or sparse.
+        self.hashes, self.owners = sample.hashes[rows], statistics.owners_of(sample)[rows]
+        self.tags = sample.tags.take(rows)
+
+    @cached_property
+    def carriers(self) -> Bags:
+        """A row for each of `tags.names`: the photos that carry it, one an owner."""
+        tags, owners = self.tags, np.unique(self.owners, return_inverse=True)[1]
+        kept = np.sort(np.unique(tags.ids * np.int64(len(tags)) + owners[tags.rows], return_index=True)[1])
+        return Bags.from_entries(len(tags.names), tags.ids[kept], tags.rows[kept], tags.weights[kept], [])
+
+    @cached_property
+    def spread(self) -> float:
+        """The median squared distance between two photos."""
+        some = self.looks[:_MEASURED]
+        distances = 2 - 2 * all_cosines(some, some)[np.triu_indices(some.shape[0], 1)]
+        return max(float(np.median(distances)), _LEAST_SPREAD) if len(distances) else 1.0
+
+
+class Viewing(NamedTuple):
+    """The photos of a batch that are compared with a gallery, and their looks in its form."""
+
+    gallery: Gallery
+    dense: bool
+    asking: Flags
+    looks: Any
+    hashes: Ints
+    owners: Ints
+
+    def strangers(self, rows: Ints, shown: Ints) -> Flags:
+        """Whether each gallery photo is another photo, by another owner."""
+        return (self.hashes[rows] != self.gallery.hashes[shown]) & (
+            self.owners[rows] != self.gallery.owners[shown]
+        )
+
+    def cosines(self, rows: Ints, shown: Ints) -> Floats:
+        """Pair by pair."""
+        if self.dense:
+            return paired_dots(self.looks, rows, self.gallery.looks, shown)
+        return self.looks[rows].multiply(self.gallery.looks[shown]).sum(axis=1)
+
+
+def all_cosines(some: Any, others: Any) -> Floats:
+    cosines = some @ others.T
+    return cosines if isinstance(cosines, np.ndarray) else cosines.toarray().astype(np.float32)
+
+
+def viewings(poll: Poll) -> Iterator[Viewing]:
+    """By vector where both sides have one, and else by concepts."""
+    require_looks(poll)
+    batch, statistics = poll.batch, poll.statistics
+    sample, who = statistics.sample, (batch.hashes, statistics.owners_of(batch))
+    by_concepts = batch.has_concepts("visual") & sample.has_concepts("visual").any()
+    by_vector = batch.has_vector("visual")
+    if poll.settings.retriever in ("sparse", "mlt"):
+        by_vector &= ~by_concepts
+    if by_vector.any() and (gallery := statistics.derive(_vector_gallery)):
+        by_concepts &= ~by_vector
+        yield Viewing(gallery, True, by_vector, batch.vectors["visual"], *who)
+    if by_concepts.any():
+        looks = batch.concepts["visual"].matrix(sample.concepts["visual"].numbering).astype(np.float64)
+        yield Viewing(statistics.derive(_concept_gallery), False, by_concepts, looks.sorted_indices(), *who)
+
+
+def _vector_gallery(statistics: Statistics) -> Gallery | None:
+    present = statistics.sample.has_vector("visual")
+    return Gallery(statistics, statistics.sample.vectors["visual"], present) if present.any() else None
+
+
+def _concept_gallery(statistics: Statistics) -> Gallery:
+    sample = statistics.sample
+    looks = sample.concepts["visual"].matrix().astype(np.float64).sorted_indices()
+    return Gallery(statistics, looks, sample.has_concepts("visual"))
