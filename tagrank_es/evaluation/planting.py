@@ -51,8 +51,8 @@ def plant_on_owners(photos: Sequence[Photo], count: int = 50, seed: int = 0) -> 
     return trial
 
 
-def depths(ranked: Iterable[RankedPhoto], trial: Trial, *, words_only: bool = True) -> Floats:
-    """For each planted tag, the share of its photos' own tags that rank above it: 1 is last, and 0.5 chance.
+def depths(ranked: Iterable[RankedPhoto], trial: Trial) -> Floats:
+    """For each planted tag, the share of its photos' own words that rank above it: 1 is last, and 0.5 chance.
 
     `vote` lists all that is not a dictionary word last, so only the words make a fair comparison.
     """
@@ -60,7 +60,7 @@ def depths(ranked: Iterable[RankedPhoto], trial: Trial, *, words_only: bool = Tr
     for photo in ranked:
         (word,) = trial.targets[photo.id]
         own = [tag_key(tag.tag) for tag in photo.tags if tag.source == "user"]
-        order = list(filter(in_dictionary, own)) if words_only else own
+        order = list(filter(in_dictionary, own))
         shares[word].append(order.index(word) / (len(order) - 1))
     return np.array([fmean(shares[word]) for word in sorted(shares)])
 
