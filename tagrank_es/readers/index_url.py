@@ -46,9 +46,8 @@ def _variable_prefix(cluster: str) -> str:
     has_own = "@" in cluster or any(
         os.environ.get(f"TAGRANK_SOURCE_{name}") for name in (*_SECRETS, "CA_FILE")
     )
-    usual = os.environ.get("TAGRANK_ES") or os.environ.get("TAGRANK_CLOUD_ID")
-    is_another = usual and _origin(cluster) not in map(_origin, usual.split(","))
-    return "TAGRANK_SOURCE_" if has_own or is_another else "TAGRANK_"
+    is_usual = _origin(cluster) in map(_origin, filter(None, os.environ.get("TAGRANK_ES", "").split(",")))
+    return "TAGRANK_" if is_usual and not has_own else "TAGRANK_SOURCE_"
 
 
 def _origin(url: str) -> tuple[str, str | None, int | None] | None:

@@ -84,7 +84,7 @@ def test_no_message_holds_a_password(survey, ending):
 @pytest.mark.parametrize(
     ("variables", "sent"),
     [
-        ({}, "usual"),
+        ({}, None),
         ({"TAGRANK_ES": "https://b.example, https://a.example:443"}, "usual"),
         ({"TAGRANK_ES": "https://b.example"}, None),
         ({"TAGRANK_CLOUD_ID": "name:abcd"}, None),
