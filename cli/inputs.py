@@ -13,6 +13,7 @@ from tagrank_es.photo import Photo
 from tagrank_es.readers import ReadOptions, read_photos
 from tagrank_es.readers.options import DateOrder
 from tagrank_es.readers.tags import SEPARATORS
+from tagrank_es.settings import Settings
 
 _INPUT = typer.Argument(
     metavar="INPUT...",
@@ -68,6 +69,15 @@ class InputOptions:
             *sources, options=options, on_reject=outcome.reject, on_notice=say, skipped=outcome.counts
         )
         return progress(photos, "reading")
+
+
+def with_pictures(photos: Iterable[Photo], settings: Settings, outcome: Outcome) -> Iterable[Photo]:
+    """Image files get the vectors that the settings call for: a model's, or colour and texture for NVLV."""
+    if not (settings.vision or settings.method == "nvlv"):
+        return photos
+    from tagrank_es.vision.extract import with_visuals
+
+    return with_visuals(photos, settings.vision, on_reject=outcome.reject)
 
 
 def _fields(pairs: list[str]) -> dict[str, str]:
