@@ -2,11 +2,13 @@
 
     python -m benchmarks.elastic --es URL [--photos N] [--shards N] [--steps bulk ingest request rerank]
 
+CPU times are printed too, since on a busy machine they say more than the clock does.
 It replaces the index that --index names, and deletes it at the end unless --keep is given.
 """
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import time
@@ -14,7 +16,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,11 +46,19 @@ def timed(work: Callable[..., Any], *arguments: Any) -> float:
     return time.perf_counter() - start
 
 
+class Cost(NamedTuple):
+    seconds: float
+    server_cpu: float
+    client_cpu: float
+
+
 class Benchmark:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options, self.path = options, collection(options.photos)
         self.index = Index(options.es, options.index)
-        self.cluster, self.seconds = self.index.cluster, dict[str, float]()
+        self.cluster = self.index.cluster
+        self.yardstick: Cost | None = None
+        self.plain_seconds: float | None = None
 
     def bulk(self) -> None:
         """The server's own rate: the same documents and mapping, with the bodies made beforehand."""
@@ -61,16 +71,19 @@ class Benchmark:
                 drop(self.cluster, self.index.name)
                 self.index.ingest([], IngestOptions(shards=self.options.shards))
                 bodies.seek(0)
-                self.seconds["bulk"] = timed(self._send, map(bodies.read, wanted))
-        self._report("ready-made bulk bodies", "bulk")
+                self.yardstick = self._cost(self._send, map(bodies.read, wanted))
+        self._report("ready-made bulk bodies", self.yardstick)
 
     def ingest(self) -> None:
         drop(self.cluster, self.index.name)
-        for step in ("ingest", "ingest again, nothing changed"):
-            self.seconds[step] = timed(self._command, "ingest", self.path, "--shards", self.options.shards)
-            self._report(step, step)
-        if "bulk" in self.seconds:
-            print(f"ingest runs at {self.seconds['bulk'] / self.seconds['ingest']:.0%} of the server's rate")
+        command = ("ingest", self.path, "--shards", self.options.shards)
+        self._report("ingest", cost := self._cost(self._command, *command))
+        if bulk := self.yardstick:
+            by_cpu = (bulk.server_cpu + bulk.client_cpu) / (cost.server_cpu + cost.client_cpu)
+            print(
+                f"  {bulk.seconds / cost.seconds:.0%} of the server's rate by the clock, {by_cpu:.0%} by CPU"
+            )
+        self._report("ingest again, with nothing changed", self._cost(self._command, *command))
 
     def request(self) -> None:
         """Each photo goes to every ranker in turn, so that a busy machine slows them alike."""
@@ -84,16 +97,13 @@ class Benchmark:
             print(
                 f"one photo, {name}: {median * 1e3:.1f} ms (p99 {tail * 1e3:.0f}), {medians[0] / median:.1f}x"
             )
-        self.seconds["plain"] = medians[0] * self.options.photos
+        self.plain_seconds = medians[0] * self.options.photos
 
     def rerank(self) -> None:
         for method in self.options.methods:
-            self.seconds[method] = timed(self._command, "rerank", "--method", method)
-            self._report(f"rerank, {method}", method)
-            if "plain" in self.seconds:
-                print(
-                    f"  {self.seconds['plain'] / self.seconds[method]:.0f}x the plain recipe photo by photo"
-                )
+            self._report(f"rerank, {method}", cost := self._cost(self._command, "rerank", "--method", method))
+            if self.plain_seconds:
+                print(f"  {self.plain_seconds / cost.seconds:.0f}x the plain recipe photo by photo")
 
     def _send(self, bodies: Iterator[bytes]) -> None:
         def send(body: bytes) -> bool:
@@ -110,9 +120,20 @@ class Benchmark:
         where = ["--es", self.options.es, "--index", self.index.name]
         subprocess.run([program, *map(str, arguments), *where], check=True)
 
-    def _report(self, what: str, step: str) -> None:
-        seconds = self.seconds[step]
-        print(f"{what}: {seconds:.1f} s, {self.options.photos / seconds:,.0f} photos a second")
+    def _cost(self, work: Callable[..., None], *arguments: Any) -> Cost:
+        def so_far() -> np.ndarray:
+            nodes = self.cluster.request("GET", ["_nodes", "stats", "process"])["nodes"].values()
+            server = sum(node["process"]["cpu"]["total_in_millis"] for node in nodes) / 1_000
+            return np.array([time.perf_counter(), server, sum(os.times()[:4])])
+
+        before = so_far()
+        work(*arguments)
+        return Cost(*so_far() - before)
+
+    def _report(self, what: str, cost: Cost) -> None:
+        rate = self.options.photos / cost.seconds
+        cpu = f"CPU: server {cost.server_cpu:.0f} s, tagrank {cost.client_cpu:.0f} s"
+        print(f"{what}: {cost.seconds:.1f} s, {rate:,.0f} photos a second ({cpu})")
 
 
 if __name__ == "__main__":

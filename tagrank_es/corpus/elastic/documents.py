@@ -17,8 +17,12 @@ PUBLIC = {"term": {"private": False}}
 
 
 def with_hashes(hashes: Collection[int]) -> Json:
-    """The public photos with these hashes. Keywords are found several times as fast as numbers."""
-    return {"bool": {"filter": [{"terms": {"hash.term": list(map(str, hashes))}}, PUBLIC]}}
+    """Keywords are looked up several times as fast as numbers."""
+    return {"terms": {"hash.term": list(map(str, hashes))}}
+
+
+def public_among(hashes: Collection[int]) -> Json:
+    return {"bool": {"filter": [with_hashes(hashes), PUBLIC]}}
 
 
 def documents_of(photos: Sequence[Photo], batch: Batch, dense: bool) -> list[Json]:

@@ -10,7 +10,7 @@ from tagrank_es.batch import Batch
 from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.corpus.elastic import votes
 from tagrank_es.corpus.elastic.definition import read_definition
-from tagrank_es.corpus.elastic.documents import batch_fields, batch_of, with_hashes
+from tagrank_es.corpus.elastic.documents import batch_fields, batch_of, public_among
 from tagrank_es.corpus.elastic.neighbours import Neighbours
 from tagrank_es.corpus.elastic.recipes import restore_recipe
 from tagrank_es.corpus.elastic.snapshot import Snapshot, no_statistics, read_snapshot, statistics_of
@@ -60,7 +60,7 @@ class ElasticCorpus:
         return votes.popular_tags(self._cluster, self._name, ballots, limit)
 
     def describe(self, handles: Sequence[int]) -> list[VoterCard]:
-        body = {"query": with_hashes(handles), "size": len(handles), "_source": ["hash", "tags"]}
+        body = {"query": public_among(handles), "size": len(handles), "_source": ["hash", "tags"]}
         hits = hits_of(self._cluster.search(self._name, body))
         cards = {
             hit["_source"]["hash"]: VoterCard(hit["_id"], hit["_source"].get("tags", [])) for hit in hits

@@ -11,7 +11,7 @@ import numpy as np
 from tagrank_es.arrays import Ints
 from tagrank_es.bags import Bags
 from tagrank_es.batch import HASH_LIMIT, Batch
-from tagrank_es.corpus.elastic.documents import PUBLIC, batch_of, with_hashes
+from tagrank_es.corpus.elastic.documents import PUBLIC, batch_of, public_among
 from tagrank_es.corpus.elastic.numbers import as_steps, from_steps
 from tagrank_es.corpus.statistics import SAMPLE_SIZE
 from tagrank_es.elastic.client import Cluster, hits_of
@@ -127,7 +127,7 @@ def _lowest_hashes(cluster: Cluster, index: str) -> tuple[Ints, Ints]:
 
 
 def _read(cluster: Cluster, index: str, hashes: Ints) -> Sample:
-    query = with_hashes(hashes.tolist())
+    query = public_among(hashes.tolist())
     hits = hits_of(cluster.search(index, {"query": query, "size": len(hashes), "_source": _FIELDS}))
     documents = [hit["_source"] for hit in hits]
     digests = np.array([document["digest"] for document in documents], np.int64)

@@ -1,7 +1,7 @@
 """Votes, counted by terms aggregations over the voters' documents."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import msgspec
 import numpy as np
@@ -62,9 +62,9 @@ def _count(cluster: Cluster, index: str, tallies: list[Tally]) -> list[list[dict
 
 
 def _body(groups: Sequence[list[int]], terms: Json) -> bytes:
-    """One search finds all of a photo's voters, and their hashes' column tells the groups apart."""
-    body = {"size": 0, "track_total_hits": False, "query": with_hashes(sorted(set(chain(*groups))))}
-    if filters := {str(number): {"terms": {"hash": group}} for number, group in enumerate(groups) if group}:
+    """With no query above it, a filters aggregation visits just the documents that its filters find."""
+    body: Json = {"size": 0, "track_total_hits": False}
+    if filters := {str(number): with_hashes(group) for number, group in enumerate(groups) if group}:
         votes = {"votes": {"terms": {"field": "tags", **terms}}}
         body["aggs"] = {"groups": {"filters": {"filters": filters}, "aggs": votes}}
     return msgspec.json.encode(body)
