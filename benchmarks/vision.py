@@ -86,9 +86,10 @@ def zero_shot_ndcg(photos, vectors, labels, embedder):
     ).mean()
 
 
-def measure_tags(labels, sample):
-    tags, embedder = sorted({tag for grades in labels.values() for tag in grades}), TagEmbedder()
-    race(random.sample(tags, len(tags)), Plain().tags, embedder.embed, sample / len(tags))
+def measure_tags(labels, sample, embedder):
+    tags = sorted({tag for grades in labels.values() for tag in grades})
+    some = random.sample(tags, min(len(tags), 10 * sample))
+    race(some, Plain().tags, TagEmbedder().embed, sample / len(some))
     photos = [photo for photo in read_photos(MIRFLICKR / "photos.parquet") if photo.id in labels]
     print(
         f"NDCG {zero_shot_ndcg(photos, [photo.vectors['visual'] for photo in photos], labels, embedder):.4f}"
@@ -101,7 +102,9 @@ def measure_images(labels, sample, embedder):
     )
     for photo in photos:
         photo.id = Path(photo.file).stem
-    visuals = Visuals(DEFAULT_MODEL)
+    visuals = Visuals(
+        DEFAULT_MODEL, ["something"]
+    )  # A vocabulary is embedded once, and `tags` measures that.
     both = race(
         photos, Plain().images, lambda some: [p.vectors["visual"] for p in visuals.add_to_files(some)]
     )
@@ -120,10 +123,8 @@ def main():
     labels, with_usual_cache = read_labels(MIRFLICKR / "grades.tsv"), TagEmbedder()
     with tempfile.TemporaryDirectory() as empty_cache:
         os.environ["TAGRANK_CACHE"] = empty_cache
-        if arguments.what == "tags":
-            measure_tags(labels, arguments.sample)
-        else:
-            measure_images(labels, arguments.sample, with_usual_cache)
+        measure = measure_tags if arguments.what == "tags" else measure_images
+        measure(labels, arguments.sample, with_usual_cache)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from tagrank_es.errors import needs_extra
+from tagrank_es.errors import SettingsError, needs_extra
 
 if TYPE_CHECKING:
     from tagrank_es.vision.model import ImageTextModel
@@ -19,6 +19,8 @@ class ModelSource:
     def __init__(self, model: str) -> None:
         folder = Path(model).resolve()
         is_local = bool(model) and folder.is_dir()
+        if not is_local and (model.startswith(".") or Path(model).is_absolute()):
+            raise SettingsError(f"{model}: no such folder to load a model from")
         self.name = str(folder) if is_local else model
         files = sorted([*folder.glob("*.json"), *folder.glob("*.safetensors")]) if is_local else []
         # Caches go by this, so that new weights in an old folder start afresh.

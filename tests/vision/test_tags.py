@@ -128,3 +128,8 @@ def test_an_unusable_model_is_refused_in_one_line(tiny_clip, tmp_path, fault, ca
     with pytest.raises(SettingsError, match=cause) as caught:
         TagEmbedder(str(folder)).embed(["dog"])
     assert "\n" not in str(caught.value)
+
+
+def test_a_missing_folder_is_not_looked_for_on_the_hub(tmp_path):
+    with pytest.raises(SettingsError, match="no such folder"):
+        TagEmbedder(str(tmp_path / "missing"))
