@@ -1,7 +1,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +13,9 @@ from tagrank_es.errors import SettingsError, needs_extra
 from tagrank_es.photo import Photo
 from tagrank_es.readers.pixels import image_path
 from tagrank_es.service.options import ServiceOptions
+
+if TYPE_CHECKING:
+    from tagrank_es.ranker import Ranker
 
 
 @dataclass(repr=False)
@@ -65,17 +69,30 @@ def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options
         from tagrank_es.service.server import reserve, run
 
     with reserve(service) as listener:
-        index = options.connection.open() if options.uses_index(sources) else None
-        notes, lends = Notes(), bool(sources and (index or options.corpus))
-        lent = options.reading.read(sources, outcome) if lends else ()
-        files = {photo.id: file for photo in lent if (file := image_path(photo))}
-        if lends and not files:
-            raise SettingsError(
-                "beside --corpus or an index, INPUT only lends its image files, and it has none"
-            )
+        notes, index = Notes(), options.connection.open() if options.uses_index(sources) else None
+        lends = bool(sources and (index or options.corpus))
+        lent = _image_files(options.reading.read(sources, outcome)) if lends else {}
         watched = replace(options, reading=_Watched(options.reading, notes.take))
-        ranker, _ = watched.open([] if lends else sources, outcome)
-        notes.files |= files
+        ranker = _open(watched, [] if lends else sources, outcome)
+        notes.files |= lent
         with suppress(SystemExit):  # Rejected records have been named, and the rest can be served.
             outcome.finish(f"{ranker.corpus.statistics().photos:,} photos vote")
         run(assemble(ranker, index, notes, service), listener)
+
+
+def _open(options: RankerOptions, sources: list[str], outcome: Outcome) -> "Ranker":
+    from tagrank_es.ranker import Ranker
+
+    if options.uses_index(sources):
+        return options.open(sources, outcome)[0]
+    # Any request may ask for suggestions, so the collection is loaded with the modalities that those need.
+    settings = options.ranking.settings()
+    loaded, _ = replace(options, ranking=replace(options.ranking, suggest=1)).open(sources, outcome)
+    return Ranker(loaded.corpus, settings, threads=options.threads)
+
+
+def _image_files(photos: Iterable[Photo]) -> dict[str, Path]:
+    files = {photo.id: file for photo in photos if (file := image_path(photo))}
+    if not files:
+        raise SettingsError("beside --corpus or an index, INPUT only lends its image files, and it has none")
+    return files

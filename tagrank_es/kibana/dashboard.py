@@ -61,7 +61,7 @@ def saved_objects(index: str) -> bytes:
     """Lines of JSON, as Kibana exports them. Each index gets objects of its own."""
     # The data view has no time field. With one, every panel would leave out the photos indexed earlier.
     view = _saved("index-pattern", check_name(index), "7.11.0", {"title": index, "name": f"tagrank: {index}"})
-    panels, references, top = [], [], 0
+    panels, references, top = list[Json](), list[Json](), 0
     for height, row in _ROWS:
         width = _COLUMNS // len(row)
         for column, (title, panel) in enumerate(row.items()):

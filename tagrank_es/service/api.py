@@ -1,14 +1,15 @@
 """The operations of the API. Each one's types and docstring are also its entry in OpenAPI."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
-from functools import cache
 from importlib.metadata import version
 from typing import Any, NamedTuple, get_type_hints
 
+from msgspec.structs import asdict
+
 from tagrank_es.batch import Batch
 from tagrank_es.errors import RecordError, SettingsError, UnknownPhotoError
-from tagrank_es.listing import separate_noise
 from tagrank_es.photo import Photo
 from tagrank_es.ranker import Ranker
 from tagrank_es.results import Explanation, RankedPhoto
@@ -51,24 +52,23 @@ class Api:
 
     def __init__(self, ranker: Ranker, showcase: Showcase, options: ServiceOptions) -> None:
         self.ranker, self.showcase, self.options = ranker, showcase, options
-        self._suggesting = cache(self._new_ranker)
         model, made_by = ranker.settings.vision, ranker.corpus.statistics().vector_model
         self._visuals = Visuals(model) if model or made_by == descriptor.NAME else None
 
     @_at("POST", "/v1/rank")
     def rank(self, query: messages.RankQuery, body: Photo) -> RankedPhoto:
         """Rank one photo's tags. It need not be in the collection, and is not added to it."""
-        return self._rank(self.ranker.encode([body]), query)[0]
+        return self._ranker(query).rank(body)
 
     @_at("GET", "/v1/rank")
     def rank_by_id(self, query: messages.RankIdQuery) -> RankedPhoto:
         """Rank the tags of a photo in the collection. The votes are counted now."""
-        return self._rank(self._public(query.id), query)[0]
+        return self._ranker(query).rank_batch(self._public(query.id))[0]
 
     @_at("POST", "/v1/rank/batch")
     def rank_batch(self, query: messages.RankQuery, body: list[Photo]) -> list[RankedPhoto]:
         """Rank many photos. They come back in the same order, and do not vote for each other."""
-        return self._rank(self.ranker.encode(body), query) if body else []
+        return list(self._ranker(query).rank_many(body))
 
     @_at("POST", "/v1/rank/image")
     def rank_image(self, query: messages.RankQuery, body: Upload) -> RankedPhoto:
@@ -91,7 +91,7 @@ class Api:
     @_at("POST", "/v1/explain")
     def explain(self, query: messages.ExplainQuery, body: Photo) -> Explanation:
         """Explain one photo's scores. Voters by location are named only if the operator shows locations."""
-        explanation = self._suggesting(query.suggest).explain(body)
+        explanation = self._ranker(query).explain(body)
         if not self.options.show_locations:  # A caller could try locations until a photo came up.
             explanation.modalities = [e for e in explanation.modalities if e.modality not in _BY_MAP_CELL]
         return explanation
@@ -99,7 +99,7 @@ class Api:
     @_at("GET", "/v1/explain")
     def explain_by_id(self, query: messages.ExplainIdQuery) -> Explanation:
         """Explain the scores of a photo in the collection. It gives voters, votes, priors and reasons."""
-        return self._suggesting(query.suggest).explain(self._public(query.id))
+        return self._ranker(query).explain(self._public(query.id))
 
     @_at("GET", "/v1/search")
     def search(self, query: messages.SearchQuery) -> messages.Hits:
@@ -130,20 +130,15 @@ class Api:
             subjects=self.showcase.gallery.subjects(_SUBJECTS),
         )
 
-    def _rank(self, batch: Batch, query: messages.RankQuery) -> list[RankedPhoto]:
-        ranker, settings = self._suggesting(query.suggest), self.ranker.settings
-        alone = len(batch) == 1  # Then threads cost more than they give.
-        photos = ranker.rank_batch(batch) if alone else list(ranker.rank_many(batch))
-        separate_noise(
-            photos, settings if query.min_score is None else replace(settings, min_score=query.min_score)
-        )
-        return photos
-
-    def _new_ranker(self, suggest: int | None) -> Ranker:
-        """With no `min_score`, which each request may set for itself."""
-        own = self.ranker.settings
-        settings = replace(own, suggest=own.suggest if suggest is None else suggest, min_score=None)
-        return Ranker(self.ranker.corpus, settings, threads=self.ranker.threads)
+    def _ranker(self, query: messages.ExplainQuery) -> Ranker:
+        """With the request's own settings. It is a copy, since a new one would read its models again."""
+        asked = {name: value for name, value in asdict(query).items() if name != "id" and value is not None}
+        if not asked:
+            return self.ranker
+        ranker, method = copy(self.ranker), copy(self.ranker.method)
+        ranker.settings = method.settings = replace(ranker.settings, **asked)
+        ranker.method = method
+        return ranker
 
     def _public(self, photo_id: str) -> Batch:
         """A private photo gets the very answer of one that does not exist."""

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 import urllib3
 import uvicorn
 
+from tagrank_es.concepts.recipe import Recipe
+from tagrank_es.corpus.memory.engine import MemoryCorpus
 from tagrank_es.ranker import Ranker
 from tagrank_es.records import parse_record
 from tagrank_es.service.app import build_app
@@ -44,7 +46,8 @@ def _checked(response, status):
 def in_memory(records, settings=None, **options):
     notes = Notes()
     photos = [notes.take(parse_record(record) if type(record) is dict else record) for record in records]
-    return assemble(Ranker(photos, settings), None, notes, ServiceOptions(port=0, **options))
+    corpus = MemoryCorpus(Recipe().collect(photos)[0])
+    return assemble(Ranker(corpus, settings), None, notes, ServiceOptions(port=0, **options))
 
 
 def over_index(index):

@@ -42,16 +42,16 @@ def test_batches_may_be_empty_and_may_repeat_an_id(either):
 
 def test_a_request_sets_suggestions_and_the_lowest_score_for_itself_alone(either, records, ranker):
     bar = ranker.rank(NEW).tags[0].score
-    expected = plain(Ranker(ranker.corpus, Settings(suggest=3, min_score=bar)).rank(NEW))
+    expected = plain(Ranker(records, Settings(suggest=3, min_score=bar)).rank(NEW))
     assert "dog" in [tag["tag"] for tag in expected["removed"]]
     assert either.post(f"/v1/rank?suggest=3&min_score={bar}", NEW) == expected
     assert either.post("/v1/rank", NEW) == plain(ranker.rank(NEW))
 
 
 def test_the_operators_lowest_score_holds_until_a_request_names_another(records):
-    with serving(in_memory(records, Settings(min_score=1_000))) as http:
+    with serving(in_memory(records, Settings(min_score=1))) as http:
         assert "Bridge" in [tag["tag"] for tag in http.post("/v1/rank", NEW)["removed"]]
-        assert "removed" not in http.post("/v1/rank?min_score=-1000", NEW)
+        assert "removed" not in http.post("/v1/rank?min_score=0", NEW)
 
 
 def test_suggestions_are_tags_that_the_photo_lacks(either):

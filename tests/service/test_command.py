@@ -24,16 +24,16 @@ def is_open(port):
 
 
 def test_http_equals_the_command_line_and_a_shutdown_finishes_its_requests(tagrank, records_file, records):
-    options = [records_file, "--suggest", 2, "-k", 30]
+    options = [records_file, "-k", 30]
     with ServiceProcess(*options, env={"TAGRANK_SERVE_KEY": KEY}) as service:
-        expected = list(map(json.loads, tagrank("rank", *options).stdout.splitlines()))
+        expected = list(map(json.loads, tagrank("rank", *options, "--suggest", 2).stdout.splitlines()))
         signed = {"authorization": f"Bearer {KEY}", "x-request-id": "mine"}
         http, body = Http(service.url), json.dumps(records[0]).encode()
-        assert http.send("POST", "/v1/rank/batch", json=records, headers=signed).json() == expected
+        assert http.send("POST", "/v1/rank/batch?suggest=2", json=records, headers=signed).json() == expected
         assert http.send("GET", "/v1/search?q=hideout", headers=signed).headers["x-request-id"] == "mine"
 
         slow = HTTPConnection(urlsplit(service.url).netloc, timeout=30)
-        slow.request("POST", "/v1/rank", body[:10], signed | {"content-length": len(body)})
+        slow.request("POST", "/v1/rank?suggest=2", body[:10], signed | {"content-length": len(body)})
         eventually(lambda: b"in_progress 1" in http.send("GET", "/metrics", headers=signed).data)
         service.process.terminate()
         eventually(lambda: not is_open(urlsplit(service.url).port))
