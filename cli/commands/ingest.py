@@ -5,12 +5,14 @@ import typer
 
 from tagrank_es.cli.connection import ConnectionOptions, PaceOptions
 from tagrank_es.cli.console import Outcome
-from tagrank_es.cli.inputs import InputOptions, Inputs
+from tagrank_es.cli.inputs import InputOptions, Inputs, with_pictures
 from tagrank_es.cli.ranking import RecipeOptions
 from tagrank_es.cli.voters import REPEATED
 from tagrank_es.index.options import IngestOptions
 from tagrank_es.photo import Photo
 from tagrank_es.readers import Rejection
+from tagrank_es.settings import Settings
+from tagrank_es.vision import DEFAULT_MODEL
 
 
 def ingest(
@@ -25,6 +27,11 @@ def ingest(
     prune_limit: Annotated[
         float, typer.Option(min=0, max=1, metavar="SHARE", help="The most of the index that --prune removes.")
     ] = IngestOptions.prune_limit,
+    vision: Annotated[bool, typer.Option("--vision", help="Describe image files with a model.")] = False,
+    vision_model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help=f"That model's name or folder. [default: {DEFAULT_MODEL}]"),
+    ] = None,
     pace: PaceOptions,
     concepts: RecipeOptions,
     reading: InputOptions,
@@ -32,10 +39,10 @@ def ingest(
     """Add photos to an index, or update them."""
     from tagrank_es.index.removal import PruneRefusedError
 
-    outcome = Outcome()
+    outcome, model = Outcome(), vision_model or (DEFAULT_MODEL if vision else None)
 
     def photos() -> Iterator[Photo]:
-        yield from reading.read(inputs, outcome)
+        yield from with_pictures(reading.read(inputs, outcome), Settings(vision=model), outcome)
         if prune and outcome.counts["rejected"]:
             raise PruneRefusedError("nothing was pruned, since the photo of a rejected record would go too")
 
