@@ -1,6 +1,6 @@
 """The options that say who votes, and the ranker that they give."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +12,7 @@ from tagrank_es.cli.inputs import InputOptions, with_pictures
 from tagrank_es.cli.ranking import RankingOptions, RecipeOptions, Threads
 from tagrank_es.errors import SettingsError
 from tagrank_es.index.options import BRIEF_PATIENCE
+from tagrank_es.photo import Photo
 
 if TYPE_CHECKING:
     from tagrank_es.batch import Batch
@@ -42,14 +43,19 @@ class RankerOptions:
             raise SettingsError("name the photos that vote: INPUT, --corpus FILE, or --es URL --index NAME")
         return not inputs
 
-    def open(self, inputs: Sequence[str], outcome: Outcome) -> tuple["Ranker", "Batch"]:
-        """The ranker, and the photos of INPUT."""
+    def open(
+        self,
+        inputs: Sequence[str],
+        outcome: Outcome,
+        on_photo: Callable[[Photo], Photo] = lambda photo: photo,
+    ) -> tuple["Ranker", "Batch"]:
+        """The ranker, and the photos of INPUT. Each photo that is read passes through `on_photo`."""
         from tagrank_es.ranker import Ranker
         from tagrank_es.scoring.catalogue import method_for
 
         def collect(sources: Sequence[str]) -> "Batch":
             photos = with_pictures(self.reading.read(sources, outcome), settings, outcome)
-            batch, repeated = recipe.collect(photos, method_for(settings).modalities)
+            batch, repeated = recipe.collect(map(on_photo, photos), method_for(settings).modalities)
             outcome.counts[REPEATED] += repeated
             return batch
 

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tagrank_es.cli.console import Outcome
-from tagrank_es.cli.inputs import InputOptions, OptionalInputs
+from tagrank_es.cli.inputs import OptionalInputs
 from tagrank_es.cli.voters import RankerOptions
 from tagrank_es.errors import SettingsError, needs_extra
 from tagrank_es.photo import Photo
@@ -47,17 +47,6 @@ class ListeningOptions:
         )
 
 
-class _Watched(InputOptions):
-    """Reads as `reading` does, and passes each photo through `watch`."""
-
-    def __init__(self, reading: InputOptions, watch: Callable[[Photo], Photo]) -> None:
-        super().__init__(**vars(reading))
-        self._watch = watch
-
-    def read(self, sources: Sequence[str], outcome: Outcome) -> Iterable[Photo]:
-        return map(self._watch, super().read(sources, outcome))
-
-
 def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options: RankerOptions) -> None:
     """Serve the HTTP API and the inspector page.
 
@@ -72,22 +61,23 @@ def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options
         notes, index = Notes(), options.connection.open() if options.uses_index(sources) else None
         lends = bool(sources and (index or options.corpus))
         lent = _image_files(options.reading.read(sources, outcome)) if lends else {}
-        watched = replace(options, reading=_Watched(options.reading, notes.take))
-        ranker = _open(watched, [] if lends else sources, outcome)
+        ranker = _open(options, [] if lends else sources, outcome, notes.take)
         notes.files |= lent
         with suppress(SystemExit):  # Rejected records have been named, and the rest can be served.
             outcome.finish(f"{ranker.corpus.statistics().photos:,} photos vote")
         run(assemble(ranker, index, notes, service), listener)
 
 
-def _open(options: RankerOptions, sources: list[str], outcome: Outcome) -> "Ranker":
+def _open(
+    options: RankerOptions, sources: list[str], outcome: Outcome, note: Callable[[Photo], Photo]
+) -> "Ranker":
     from tagrank_es.ranker import Ranker
 
     if options.uses_index(sources):
         return options.open(sources, outcome)[0]
     # Any request may ask for suggestions, so the collection is loaded with the modalities that those need.
     settings = options.ranking.settings()
-    loaded, _ = replace(options, ranking=replace(options.ranking, suggest=1)).open(sources, outcome)
+    loaded, _ = replace(options, ranking=replace(options.ranking, suggest=1)).open(sources, outcome, note)
     return Ranker(loaded.corpus, settings, threads=options.threads)
 
 

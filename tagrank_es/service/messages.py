@@ -66,6 +66,7 @@ class ShownPhoto(Struct, omit_defaults=True):
     title: str
     tags: Annotated[list[str], Meta(description="As typed, in the owner's order.")]
     ranked: Annotated[list[RankedTag] | None, Meta(description="Best first. Null until `rerank` has run.")]
+    removed: list[RankedTag] = []
     picture: Annotated[str | None, Meta(description="An address on this service, or a `data:` URL.")] = None
     url: str | None = None
     owner: str | None = None

@@ -44,7 +44,9 @@ class Showcase:
             raise missing from None
 
     def _shown(self, card: Card) -> ShownPhoto:
-        shown = ShownPhoto(card.id, card.title, card.tags, card.ranking.tags if card.ranking else None)
+        shown = ShownPhoto(card.id, card.title, card.tags, ranked=None)
+        if card.ranking:
+            shown.ranked, shown.removed = card.ranking.tags, card.ranking.removed
         if card.id in self._files:
             shown.picture = f"v1/thumbnail?{urlencode({'id': card.id})}"
         elif card.url and card.url.startswith(_DRAWING):

@@ -77,7 +77,7 @@ class Workers:
                 await to_thread.run_sync(check, abandon_on_cancel=True)
         except ClusterError as error:
             # One refusal by a busy cluster is no reason to drop the requests that it is answering.
-            return error if self._finished == finished else None
+            return None if error.status == 429 and self._finished > finished else error
         except TimeoutError:
             silence = UnavailableError(f"Elasticsearch did not answer within {PATIENCE_SECONDS:g} seconds")
             return silence if self._finished == finished else None

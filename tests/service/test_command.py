@@ -9,6 +9,7 @@ from io import BytesIO
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pytest
 from PIL import Image
 
 from benchmarks.service_process import ServiceProcess
@@ -90,7 +91,7 @@ def png(colour):
 
 
 def test_a_folder_gives_thumbnails_without_metadata_and_ranks_uploads(folder):
-    with ServiceProcess(folder, "--method", "nvvc", "-k", 4) as service:
+    with ServiceProcess(folder, "--method", "nvlv", "-k", 4) as service:
         http = Http(service.url)
         found = http.get("/v1/search", q="red")
         assert found["total"] == 6
@@ -108,6 +109,17 @@ def test_a_folder_gives_thumbnails_without_metadata_and_ranks_uploads(folder):
         assert "$.tags" in upload(http, png("red"), {"id": 1, "tags": 5}).json()["error"]
         assert "`record`" in http.send("POST", "/v1/rank/image", fields={"image": ("x", b"")}).json()["error"]
         assert "multipart" in http.post("/v1/rank/image", {"id": 1}, 415)["error"]
+
+
+def test_with_a_model_an_upload_gets_the_answer_of_the_same_file_in_the_collection(folder):
+    pytest.importorskip("transformers")
+    with ServiceProcess(folder, "--vision") as service:
+        http, (photo, *_) = Http(service.url), read_photos(folder)
+        ranked = upload(http, Path(photo.file).read_bytes(), {"id": photo.id, "tags": photo.tags}).json()
+        expected = http.get("/v1/rank", id=photo.id)["tags"]
+        assert ranked["tags"] == [tag | {"score": pytest.approx(tag["score"], abs=0.02)} for tag in expected]
+        for colour in ("red", "blue"):
+            assert upload(http, png(colour)).json()["tags"][0]["tag"] == colour
 
 
 def test_an_upload_needs_a_model_where_the_collection_has_no_vectors(memory):

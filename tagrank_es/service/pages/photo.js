@@ -14,7 +14,7 @@ export async function photoView(id, q, signal) {
   const suggested = explanation.tags.filter(({ source }) => source === "suggested");
   const listed = explanation.tags.filter(({ source }) => source !== "suggested");
   const orders = ordersView(photo.tags, listed, explanation.method === "learned", choose);
-  const voters = await votersView(explanation.modalities, q, signal);
+  const voters = await votersView(explanation, q, signal);
   const offers = suggested.map((tag) =>
     el("button.chip", { onclick: () => choose(tag) }, text(tag.tag), el("small", {}, scoreText(tag.score))),
   );
