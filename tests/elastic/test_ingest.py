@@ -102,10 +102,11 @@ def test_a_client_follows_new_generations_without_asking_each_time(filled, monke
 
 def test_an_index_made_again_inherits_nothing(ranked, monkeypatch):
     monkeypatch.setattr(engine, "FRESH_SECONDS", 0)
+    ranked.ingest([{"id": "a", "vectors": {"visual": [1, 2]}}])
     corpus = ranked.corpus()
     ranked.cluster.request("DELETE", [f"{ranked.name}-v1"])
     Index(ranked.cluster, ranked.name, recipe=Recipe(frozenset(["moss"]))).ingest(
-        [{"id": "a", "tags": ["moss"]}]
+        [{"id": "a", "tags": ["moss"], "vectors": {"visual": [1, 2, 3]}}]
     )
     assert ranked.status().settings is None
     assert corpus.statistics().frequencies == {"moss": 1}

@@ -79,7 +79,7 @@ def _next(state: State, old: Snapshot | None, known: list[Sample]) -> Snapshot:
     census = take_census(cluster, index)
     if old and (old.token, old.census, old.dimensions) == (definition.token, census, definition.dimensions):
         return old
-    if old:
+    if old and old.token == definition.token:
         with suppress(LostBlobError):
             known = [*known, Sample.unpack(state.get_blob(old.sample))]
     generation = old.generation + 1 if old else 1
