@@ -107,7 +107,7 @@ def hidden_tags(source: Path, photos: int, seed: int) -> Examples:
     method, collection = Learned(Settings(suggest=5), UNFITTED), list(read_photos(source))
     if len(collection) > photos:
         collection = random.Random(seed).sample(collection, photos)
-    trial = hide(collection, 2_500, seed)
+    trial = hide(collection, 4_500, seed)
     corpus = MemoryCorpus(
         trial.apply(Recipe().collect(collection, method.modalities)[0], Recipe(), method.modalities)
     )
@@ -129,9 +129,9 @@ def hidden_tags(source: Path, photos: int, seed: int) -> Examples:
 
 def fit_suggester(data: Path) -> Trees:
     mirflickr, parks = data / "mirflickr" / "photos.jsonl.gz", data / "parks" / "photos.jsonl.gz"
-    sources = ((mirflickr, 25_000), (mirflickr, 2_000), (parks, 80_000))
+    sources = ((mirflickr, 25_000), (mirflickr, 2_000), (parks, 250_000))
     found = Examples.join([hidden_tags(source, photos, seed=1) for source, photos in sources])
-    return grow(found.columns, found.grades, found.weights, 120, objective="binary", learning_rate=0.12)
+    return grow(found.columns, found.grades, found.weights, 160, objective="binary", learning_rate=0.12)
 
 
 if __name__ == "__main__":

@@ -26,3 +26,7 @@ def places_in(ordered: Ints, wanted: Ints) -> Ints:
         return np.full(len(wanted), -1)
     places = np.minimum(ordered.searchsorted(wanted), len(ordered) - 1)
     return np.where(ordered[places] == wanted, places, -1)
+
+
+def logistic(log_odds: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)  # This form never overflows.

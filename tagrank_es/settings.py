@@ -1,5 +1,6 @@
 """Everything that decides a ranking, apart from the photos."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -43,6 +44,8 @@ class Settings:
             raise SettingsError(f"k must be from 1 to {MAX_K:,}, not {self.k:,}")
         if not 0 <= self.suggest <= MAX_SUGGESTIONS:
             raise SettingsError(f"suggest must be from 0 to {MAX_SUGGESTIONS}, not {self.suggest:,}")
+        if self.min_score is not None and math.isnan(self.min_score):
+            raise SettingsError("min_score must be a number")
 
 
 def _one_of(setting: str, value: str, choices: tuple[str, ...]) -> None:

@@ -45,7 +45,7 @@ def test_scores_equal_the_formulas_across_several_blocks_of_photos(owners, k):
         assert triples(ranker.rank(record)) == reference.vote(record, records, ["visual"], k, "recall")
 
 
-@pytest.mark.parametrize("method", ["vote"])
+@pytest.mark.parametrize("method", ["vote", "learned"])
 def test_order_and_threads_change_nothing(method):
     records, settings = collection(7, 1500, 200), Settings(method=method, k=10, suggest=2)
     expected = {result.id: result for result in Ranker(records, settings, threads=1).rank_many(records)}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.arrays import Floats
+from tagrank_es.arrays import Floats, logistic
 from tagrank_es.batch import Batch
 from tagrank_es.corpus.protocol import Corpus
 from tagrank_es.errors import SettingsError
@@ -55,4 +55,4 @@ def _ndcg(examples: Examples, log_odds: Floats) -> float:
 
 def _brier(examples: Examples, log_odds: Floats) -> float:
     """The mean squared error of the probabilities."""
-    return float(np.mean((1 / (1 + np.exp(-log_odds)) - (examples.grades >= RELEVANT)) ** 2))
+    return float(np.mean((logistic(log_odds) - (examples.grades >= RELEVANT)) ** 2))

@@ -2,17 +2,18 @@
 
 Voters who use a tag more than chance explains *confirm* it: the tag is then relevant if either the trees
 or the voters are right. Voters who use it less than chance would *doubt* it, which lowers its odds.
+Where nothing can be seen of a photo, a tag must also *belong* with its place, caption and other tags.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.arrays import Flags, Floats
+from tagrank_es.arrays import Flags, Floats, logistic
 from tagrank_es.bags import Bags
 from tagrank_es.concepts.wordnet import lemma
 from tagrank_es.photo import Modality
-from tagrank_es.scoring.learned.evidence import Evidence, Votes
+from tagrank_es.scoring.learned.evidence import VIEWS, Evidence, Votes
 from tagrank_es.scoring.poll import Poll
 
 # The most that each modality's confirmation is worth. `text` is absent: through it a tag votes for itself.
@@ -26,6 +27,7 @@ class Context(NamedTuple):
     confirmed: dict[Modality, Floats]
     doubt: Floats  # Log odds to take off.
     mentioned: Flags
+    belongs: Floats  # A probability.
 
     @classmethod
     def of(cls, poll: Poll, evidence: Evidence) -> "Context":
@@ -38,10 +40,11 @@ class Context(NamedTuple):
         for found in votes.values():
             doubt += np.maximum(np.log((found.expected[-1] + 1) / (found.cast[-1] + 1)), 0)
             asked += found.voters[-1] > 0
-        return cls(confirmed, doubt / np.maximum(asked, 1), _mentioned(poll, evidence.tags))
+        mentioned = _mentioned(poll, evidence.tags)
+        return cls(confirmed, doubt / np.maximum(asked, 1), mentioned, _belonging(evidence, mentioned))
 
     def probabilities(self, log_odds: Floats) -> Floats:
-        alone = 1 / (1 + np.exp(-(log_odds + _MENTION * self.mentioned - self.doubt)))
+        alone = self.belongs * logistic(log_odds + _MENTION * self.mentioned - self.doubt)
         # The modalities largely share their voters, so only the surest counts.
         return 1 - (1 - alone) * (1 - np.max([np.zeros(len(alone)), *self.confirmed.values()], axis=0))
 
@@ -54,6 +57,32 @@ def _confirmation(votes: Votes) -> Floats:
         + 0.5
     )
     return np.maximum((votes.cast - chance) / (votes.cast + 1), 0).max(axis=0)
+
+
+def _belonging(evidence: Evidence, mentioned: Flags) -> Floats:
+    """The chance that a tag was not pasted on from elsewhere.
+
+    The weights are those of a logistic regression that told owners' tags from planted ones on 240,000
+    photos of national parks, rounded. They count in full once there are enough witnesses.
+    """
+    blind, place, columns = (
+        evidence.views == VIEWS.index("tags"),
+        evidence.votes.get("place"),
+        evidence.columns,
+    )
+    if place is None or not blind.any():
+        return np.ones(len(blind))
+    caption = evidence.votes.get("caption")
+    log_odds = (
+        0.75 * np.log(place.cast[1] + 0.3)
+        + 0.5 * (place.lift[1] + (caption.lift[1] if caption else 0))
+        + 1.5 * (columns["company.lift"] + columns["company.most_lift"])
+        + 10 * columns["company.centre"]
+        + 5 * mentioned
+        - 2.7 * (columns["list.size"] > 1)
+    )
+    trust = blind * np.minimum(place.voters[1] / 20, 1) * min(evidence.usage.everyone / 500, 1)
+    return 1 - 0.97 * trust * logistic(-log_odds)
 
 
 def _mentioned(poll: Poll, tags: Bags) -> Flags:

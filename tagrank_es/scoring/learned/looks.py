@@ -59,7 +59,7 @@ class Looks:
         )
         mass[own] -= self._says[own_rows]
         spread[own] -= self._says[own_rows] ** 2
-        total, pairs = total * (usage.owners > 0), pairs * (usage.owners > 1)
+        total, pairs = total * (usage.owners > 0), pairs * ((usage.owners > 1) & photos.any(axis=1)[rows])
         return Likeness(
             total / (mass + 1),
             total / np.sqrt(np.maximum(spread + pairs, 0.25)),

@@ -50,7 +50,7 @@ class Learned(Method):
         """The tags that the owner would most likely have added, leaning to the relevant ones."""
         evidence = self.suggestion_evidence(poll, listed)
         assert self.model.suggester
-        merit = likelihoods(self.model.suggester, evidence) * self._probabilities(poll, evidence) ** 0.25
+        merit = likelihoods(self.model.suggester, evidence) * self._probabilities(poll, evidence) ** 0.1
         is_new = evidence.tags.positions >= listed.sizes[evidence.tags.rows]
         return replace(evidence.tags, weights=merit).where(is_new).heaviest(self.settings.suggest)
 

@@ -99,6 +99,10 @@ def _from_context(evidence: Evidence, context: Context, entry: int) -> list[str]
             )
     if context.doubt[entry] >= 0.4:
         reasons.append("Photos with the same setting or caption have it less often than photos in general.")
+    if context.belongs[entry] < 0.6:
+        reasons.append(
+            "It looks out of place: people nearby seldom use it, and it fits the other tags poorly."
+        )
     if context.mentioned[entry]:
         reasons.append("The title or description says it too.")
     return reasons

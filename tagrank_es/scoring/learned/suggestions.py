@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tagrank_es.arrays import Floats
+from tagrank_es.arrays import Floats, logistic
 from tagrank_es.bags import Bags
 from tagrank_es.corpus.statistics import Statistics
 from tagrank_es.photo import Modality
@@ -17,7 +17,7 @@ from tagrank_es.scoring.learned.model import Trees
 from tagrank_es.scoring.learned.witnesses import Witnesses
 from tagrank_es.scoring.poll import Poll
 
-_FROM_EACH_SOURCE = 20
+_FROM_EACH_SOURCE = 25
 
 
 def candidates(poll: Poll, listed: Bags, modalities: tuple[Modality, ...]) -> Bags:
@@ -43,7 +43,7 @@ def suggestion_columns(evidence: Evidence) -> Columns:
 
 def likelihoods(suggester: Trees, evidence: Evidence) -> Floats:
     table = suggester.table(suggestion_columns(evidence), np.arange(len(evidence.views)))
-    return 1 / (1 + np.exp(-suggester.forest.predict(table)))
+    return logistic(suggester.forest.predict(table))
 
 
 def _usual_company(poll: Poll, listed: Bags, limit: int) -> Bags:
@@ -57,7 +57,7 @@ def _usual_company(poll: Poll, listed: Bags, limit: int) -> Bags:
 
 
 def _closest_friends(statistics: Statistics) -> object:
-    """At [u, t], P(t | u) for the tags t that most go with u. One owner's word is not enough."""
+    """At [u, t], P(t | u) for the tags t that most go with u."""
     together, owners = statistics.derive(Company).together, statistics.derive(Witnesses.of).tag_owners
-    shared = together.where(together.weights > 1).heaviest(_FROM_EACH_SOURCE)
+    shared = together.heaviest(_FROM_EACH_SOURCE)
     return replace(shared, weights=shared.weights / (owners[shared.rows] + 2)).matrix()
