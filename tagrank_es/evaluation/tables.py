@@ -19,7 +19,7 @@ HEADLINES = {
     ),
     "map": Headline("Tag search", "MAP", "Mean average precision of searches for {:,} judged tags."),
     "planted": Headline(
-        "A foreign tag on one photo", "Depth", "How far {:,} planted words sink: 1 is last, and 0.5 chance."
+        "A foreign tag on one photo", "Depth", "How far {:,} different words sink: 1 is last, and 0.5 chance."
     ),
     "planted_on_owner": Headline(
         "A foreign tag on all of an owner's photos", "Depth", "How far it sinks, for {:,} owners: 1 is last."
