@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagrank_es.cli.console import Outcome
+from tagrank_es.cli.console import Outcome, say
 from tagrank_es.cli.inputs import OptionalInputs
 from tagrank_es.cli.voters import RankerOptions
 from tagrank_es.errors import SettingsError, needs_extra
@@ -65,6 +65,7 @@ def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options
         notes.files |= lent
         with suppress(SystemExit):  # Rejected records have been named, and the rest can be served.
             outcome.finish(f"{ranker.corpus.statistics().photos:,} photos vote")
+        say("warming up; the port opens when that is done")
         run(assemble(ranker, index, notes, service), listener)
 
 

@@ -29,6 +29,7 @@ from tagrank_es.service.workers import Workers
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 _THREADS_FOR_AN_INDEX = 16  # They mostly wait for it.
+_BRIEF_BYTES = 20_000
 _SWAGGER_FILES = ("swagger-ui-bundle.js", "swagger-ui.css")
 
 
@@ -58,6 +59,10 @@ def build_app(api: Api) -> Starlette:
 
 def _api_route(path: str, api: Api, workers: Workers) -> Route:
     operations = {operation.method: operation for operation in OPERATIONS if operation.path == path}
+    # One photo in memory takes a few milliseconds. Handing it to a thread would add a good part of that.
+    is_brief = (
+        path == "/v1/rank" and api.showcase.gallery.engine == "memory" and not api.ranker.settings.vision
+    )
 
     async def endpoint(request: Request) -> Response:
         check_key(request.headers, api.options.key)
@@ -72,8 +77,10 @@ def _api_route(path: str, api: Api, workers: Workers) -> Route:
                 )
             return JsonResponse(reply)
 
-        with workers.admit(body.size(request) if body else 0):
-            return await workers.run(partial(answer, await body.read(request) if body else None))
+        size = body.size(request) if body else 0
+        with workers.admit(size):
+            job = partial(answer, await body.read(request) if body else None)
+            return job() if is_brief and size <= _BRIEF_BYTES else await workers.run(job)
 
     return Route(path, endpoint, methods=list(operations))
 

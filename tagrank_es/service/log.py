@@ -3,17 +3,18 @@
 import logging
 import os
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from queue import Full, Queue
-from threading import Thread
+from threading import Event, Thread
 
 import msgspec
 
 LOG = logging.getLogger("tagrank.service")
 
 _MOST_WAITING = 10_000
+_SECONDS_BETWEEN_WRITES = 0.05
 
 
 class JsonLines(logging.Handler):
@@ -21,7 +22,7 @@ class JsonLines(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__()
-        self._lines: Queue[bytes] = Queue(_MOST_WAITING)
+        self._lines, self._finished = deque[bytes](maxlen=_MOST_WAITING), Event()
         self._writer = Thread(target=self._write, daemon=True)
         self._writer.start()
 
@@ -31,18 +32,20 @@ class JsonLines(logging.Handler):
         line |= getattr(record, "fields", {})
         if record.exc_info:
             line["trace"] = logging.Formatter().formatException(record.exc_info)
-        with suppress(Full):
-            self._lines.put_nowait(msgspec.json.encode(line) + b"\n")
+        self._lines.append(msgspec.json.encode(line) + b"\n")
 
     def finish(self) -> None:
-        with suppress(Full):
-            self._lines.put_nowait(b"")
+        self._finished.set()
         self._writer.join(timeout=1)
 
     def _write(self) -> None:
-        while line := self._lines.get():
+        finished = False
+        while not finished:
+            finished = self._finished.wait(_SECONDS_BETWEEN_WRITES)
+            text = b"".join([self._lines.popleft() for _ in range(len(self._lines))])
             with suppress(OSError):
-                os.write(sys.stderr.fileno(), line)
+                while text:  # Not through sys.stderr: at exit Python would wait for its lock.
+                    text = text[os.write(sys.stderr.fileno(), text) :]
 
 
 @contextmanager

@@ -75,16 +75,27 @@ def test_a_photo_shows_both_orders_reasons_suggestions_and_voters(page, memory, 
     page.locator(".ranked button").nth(1).click()
     expect(page.locator(".why h4")).to_contain_text(own[1]["tag"])
     expect(page.locator(".why li")).to_have_text(own[1]["reasons"])
-    nearest = explanation["modalities"][0]["voters"][:12]
+    nearest = explanation["modalities"][0]["voters"][:15]
     strip = page.locator(".strip").first
     assert strip.locator(".agrees").count() == sum(own[1]["tag"] in voter["tags"] for voter in nearest)
     strip.locator(".voter").first.click()
     expect(page.locator(".typed li")).to_have_text(records[int(nearest[0]["id"]) - 1]["tags"])
     page.go_back()
     expect(page.locator(".typed li")).to_have_text(records[0]["tags"])
-    page.keyboard.press("Escape")
-    expect(page).to_have_url(f"{memory.url}/#q=bridge")
-    expect(page.locator("#photo")).to_be_hidden()
+
+
+def test_a_photo_closes_by_key_button_and_backdrop(page, memory):
+    page.goto(f"{memory.url}/#q=bridge")
+    for close in (
+        lambda: page.keyboard.press("Escape"),
+        page.get_by_label("Close").click,
+        lambda: page.mouse.click(2, 2),
+    ):
+        page.locator(".hit").first.click()
+        expect(page.locator("#photo")).to_be_visible()
+        close()
+        expect(page).to_have_url(f"{memory.url}/#q=bridge")
+        expect(page.locator("#photo")).to_be_hidden()
 
 
 def test_scores_below_zero_and_missing_ones_are_drawn(page, records):

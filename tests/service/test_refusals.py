@@ -103,14 +103,14 @@ def test_an_overloaded_service_refuses_and_then_goes_on(monkeypatch, limit, valu
     encode = api.ranker.encode
     api.ranker.encode = lambda photos: (working.set(), released.wait(30), encode(photos))[-1]
     with serving(api) as http, ThreadPoolExecutor() as pool:
-        first = pool.submit(http.post, "/v1/rank", b'{"id": 1}')
+        first = pool.submit(http.post, "/v1/explain", b'{"id": 1}')
         working.wait(30)
-        refused = http.send("POST", "/v1/rank", body=b'{"id": 2}')
+        refused = http.send("POST", "/v1/explain", body=b'{"id": 2}')
         assert http.get("/livez") == {"status": "ok"}
         released.set()
         assert (refused.status, refused.headers["retry-after"]) == (503, "1")
         assert first.result()["id"] == "1"
-        assert http.post("/v1/rank", b'{"id": 3}')["id"] == "3"
+        assert http.post("/v1/explain", b'{"id": 3}')["id"] == "3"
 
 
 def test_a_fault_of_ours_is_logged_and_not_shown(caplog):

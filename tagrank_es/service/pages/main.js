@@ -92,6 +92,8 @@ unlock.onsubmit = (event) => {
   draw();
 };
 dialog.oncancel = () => go(linkTo(place().get("q")));
-dialog.onclick = (event) => event.target === dialog && dialog.oncancel(); // A click on the backdrop.
+dialog.onclick = ({ target }) => {
+  if (target === dialog) dialog.oncancel(); // A click on the backdrop.
+};
 addEventListener("hashchange", draw);
 draw();

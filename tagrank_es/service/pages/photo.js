@@ -29,13 +29,16 @@ export async function photoView(id, q, signal) {
   const searched = listed.find(({ tag }) => tag.toLowerCase() === q?.trim().toLowerCase());
   if (explanation.tags.length) choose(searched ?? listed[0] ?? suggested[0]);
 
-  const tags = el(
-    "div.tags",
-    {},
+  const suggestions = el("section.suggestions", {}, el("h3", {}, "Suggested"), el("div.chips", {}, offers));
+  return el(
+    "article",
+    { tabIndex: -1 },
+    heading(photo, q),
+    el("div.subject", {}, picture(photo), offers.length && suggestions),
     listed.length ? orders.element : el("p.quiet", {}, "This photo has no tags."),
-    offers.length && el("section.suggestions", {}, el("h3", {}, "Suggested"), el("div.chips", {}, offers)),
+    why,
+    voters.element,
   );
-  return el("article", { tabIndex: -1 }, heading(photo, q), el("div.subject", {}, picture(photo), why), tags, voters.element);
 }
 
 /** Not every method suggests. */

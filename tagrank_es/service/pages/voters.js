@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { count, el, linkTo, text } from "./dom.js";
 import { picture } from "./tile.js";
 
-const SHOWN = 12;
+const SHOWN = 15;
 const ALIKE = {
   visual: "Look alike",
   text: "Similar words and tags",
