@@ -13,11 +13,16 @@ Flags = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """Compile with Numba, cached on disk. It runs without the GIL, so threads use every core."""
     import numba
 
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+
+
+def without_allocation(function: Function) -> Function:
+    """Compile a hot loop that makes no arrays, and so needs no reference counts for threads to fight over."""
+    return compiled(function, _nrt=False)
 
 
 def places_in(ordered: Ints, wanted: Ints) -> Ints:

@@ -65,11 +65,11 @@ class Bags:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    @property
+    @cached_property
     def sizes(self) -> Ints:
         return self.starts[1:] - self.starts[:-1]
 
-    @property
+    @cached_property
     def rows(self) -> Ints:
         """The row of each entry."""
         return np.arange(len(self), dtype=np.int32).repeat(self.sizes)
@@ -98,13 +98,15 @@ class Bags:
         """The same bags, without unused names."""
         used = np.zeros(len(self.names), np.bool_)
         used[self.ids] = True
-        kept = np.flatnonzero(used)
+        kept = used.nonzero()[0]
         new_ids = np.empty(len(self.names), np.int32)
         new_ids[kept] = np.arange(len(kept))
         return replace(self, ids=new_ids[self.ids], names=[self.names[old] for old in kept.tolist()])
 
     def where(self, keep: Flags) -> "Bags":
         """The same rows, with just the flagged entries."""
+        if keep.all():
+            return self
         return Bags(_starts(keep)[self.starts], self.ids[keep], self.weights[keep], self.names)
 
     def is_first(self) -> Flags:
@@ -128,7 +130,7 @@ class Bags:
 
     def alphabetical_ranks(self) -> Ints:
         """For each name, its place among the sorted names."""
-        return np.argsort(sorted(range(len(self.names)), key=self.names.__getitem__))
+        return np.array(sorted(range(len(self.names)), key=self.names.__getitem__), np.int64).argsort()
 
     def heaviest(self, limit: int) -> "Bags":
         """Each row's heaviest entries, heaviest first. Ties go by name."""
@@ -180,7 +182,7 @@ def _number(names: Iterable[str], total: int) -> tuple[Ints, list[str]]:
 
 def _starts(sizes: Ints | Flags) -> Ints:
     starts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=starts[1:])
+    sizes.cumsum(out=starts[1:])
     return starts
 
 

@@ -88,6 +88,8 @@ class Batch:
     @classmethod
     def stack(cls, parts: Sequence["Batch"]) -> "Batch":
         """The photos of one or more parts, one part after another."""
+        if len(parts) == 1:
+            return parts[0]
         return cls(
             [photo_id for part in parts for photo_id in part.ids],
             np.concatenate([part.hashes for part in parts]),

@@ -1,7 +1,5 @@
 """Unit vectors, cut so that a dot product is the same in any order of adding and on either engine."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from tagrank_es.arrays import Floats
@@ -14,13 +12,16 @@ DENSE_STEPS = 2_048  # Products of such steps, and their sums up to 4, are exact
 
 def unit_bags(bags: Bags) -> Bags:
     """Each row at length 1, its weights cut toward zero at 9 significant bits."""
-    rows, largest = bags.rows, np.zeros(len(bags))
-    np.maximum.at(largest, rows, bags.weights.astype(np.float64))
+    weights, starts, sizes = (
+        bags.weights.astype(np.float64),
+        bags.starts[:-1][bags.sizes > 0],
+        bags.sizes[bags.sizes > 0],
+    )
     # Scaling by a power of two changes no digit, and keeps the squares in range.
-    weights = np.ldexp(bags.weights.astype(np.float64), -np.frexp(largest)[1][rows])
-    unit = (weights / np.sqrt(bags.row_sums(weights**2))[rows]).astype(np.float32)
+    weights = np.ldexp(weights, -np.frexp(np.maximum.reduceat(weights, starts))[1].repeat(sizes))
+    unit = (weights / np.sqrt(bags.row_sums(weights**2))[bags.rows]).astype(np.float32)
     cut = (unit.view(np.uint32) & _NINE_BITS).view(np.float32)
-    return replace(bags, weights=cut).where(cut >= _SMALLEST_WEIGHT)
+    return Bags(bags.starts, bags.ids, cut, bags.names).where(cut >= _SMALLEST_WEIGHT)
 
 
 def unit_rows(vectors: Floats) -> Floats:

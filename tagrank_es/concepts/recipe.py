@@ -47,7 +47,11 @@ class Recipe:
         ids = [photo.id for photo in photos]
         hashes = stable_hashes(ids)
         autotags = Bags.weighted([photo.concepts.get("visual", {}) for photo in photos])
-        bags = {m: autotags if m == "visual" else self._concepts(photos, m) for m in modalities}
+        bags = {
+            modality: autotags if modality == "visual" else self._concepts(photos, modality)
+            for modality in modalities
+            if any(modality in photo.concepts or self._can_make(photo, modality) for photo in photos)
+        }
         return Batch(
             ids,
             hashes,
@@ -67,9 +71,9 @@ class Recipe:
         self, photos: Iterable[Photo], modalities: Collection[Modality] = MODALITIES
     ) -> tuple[Batch, int]:
         """A whole collection, and how many photos in it gave way to a later one with the same id."""
-        parts = [self.encode(some, modalities) for some in chunks(photos, _PHOTOS_AT_ONCE)]
-        batch = parts[0] if len(parts) == 1 else Batch.stack(parts or [self.encode([])])
-        del parts
+        encoded = (self.encode(some, modalities) for some in chunks(photos, _PHOTOS_AT_ONCE))
+        # Each small batch has its own copy of the names that it uses, so they are merged as they come.
+        batch = Batch.stack([Batch.stack(some) for some in chunks(encoded, 32)] or [self.encode([])])
         _, from_end = np.unique(batch.hashes[::-1], return_index=True)
         repeated = len(batch) - len(from_end)
         return (batch.take(np.sort(len(batch) - 1 - from_end)) if repeated else batch), repeated
@@ -86,6 +90,12 @@ class Recipe:
         return Bags.weighted(given).beside(
             Bags.from_entries(len(photos), rows, made.ids, made.weights, made.names)
         )
+
+    def _can_make(self, photo: Photo, modality: Modality) -> bool:
+        if modality in ("text", "caption"):
+            return bool(photo.title or photo.description or (modality == "text" and photo.tags))
+        needs = {"place": True, "event": photo.taken, "geo": self.places, "visual": False}
+        return bool(photo.location and needs[modality])
 
     def _make(self, photos: Sequence[Photo], modality: Modality) -> Bags:
         match modality:

@@ -24,7 +24,7 @@ class Voters(NamedTuple):
 
     @property
     def found(self) -> Ints:
-        return np.count_nonzero(self.similarities, axis=1)
+        return (self.similarities > 0).sum(axis=1)
 
     def first(self, k: int, eligible: Flags) -> "Voters":
         """The first k of each row's eligible voters."""

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from tagrank_es.arrays import Flags, Floats
 from tagrank_es.bags import Bags
 from tagrank_es.batch import HASH_LIMIT, Batch, one_model
@@ -29,8 +27,7 @@ class Poll:
 
     def can_ask(self, modality: Modality) -> Flags:
         """The photos that have the modality in a form that some voter has too."""
-        with_concepts = self.batch.has_concepts(modality) & bool(self.statistics.with_concepts.get(modality))
-        return with_concepts | self._by_vector(modality)
+        return self._by_concepts(modality) | self._by_vector(modality)
 
     def voters(
         self, wanted: Mapping[Modality, int], asking: Mapping[Modality, Flags] = {}
@@ -43,7 +40,8 @@ class Poll:
             search
             for modality, k in wanted.items()
             if modality not in self.ballots
-            for search in self._searches(modality, k, self.can_ask(modality) & asking.get(modality, True))
+            and (modality in self.batch.concepts or modality in self.batch.vectors)
+            for search in self._searches(modality, k, asking.get(modality, True))
         ]
         for search, found in zip(
             searches, self.corpus.nearest(self.batch, searches) if searches else [], strict=True
@@ -59,27 +57,32 @@ class Poll:
         frequencies = self.statistics.frequencies
         return tags.each(lambda tag: frequencies.get(tag, 0)) / max(self.statistics.photos, 1)
 
+    def _by_concepts(self, modality: Modality) -> Flags:
+        return self.batch.has_concepts(modality) & bool(self.statistics.with_concepts.get(modality))
+
     def _by_vector(self, modality: Modality) -> Flags:
         """The photos to compare by dense vector: those with one, unless their concepts reach far more voters."""
         vectors = self.statistics.with_vectors.get(modality, 0)
         able = self.batch.has_vector(modality) & bool(vectors)
         few_vectors = 2 * vectors < self.statistics.with_concepts.get(modality, 0)
         if self.settings.retriever in ("sparse", "mlt") or (few_vectors and self.settings.retriever is None):
-            return able & ~(
-                self.batch.has_concepts(modality) & bool(self.statistics.with_concepts.get(modality))
-            )
+            return able & ~self._by_concepts(modality)
         return able
 
-    def _searches(self, modality: Modality, k: int, asking: Flags) -> list[Search]:
+    def _searches(self, modality: Modality, k: int, asking: Flags | bool) -> list[Search]:
         by_vector = self._by_vector(modality)
         ways: list[tuple[Retriever, Flags, Mapping[Modality, int]]] = [
             ("knn", asking & by_vector, self.statistics.with_vectors),
-            (self.settings.retriever or "sparse", asking & ~by_vector, self.statistics.with_concepts),
+            (
+                self.settings.retriever or "sparse",
+                asking & self._by_concepts(modality) & ~by_vector,
+                self.statistics.with_concepts,
+            ),
         ]
         return [
             Search(modality, retriever, k, photos, self._pool(modality, voting[modality]))
             for retriever, photos, voting in ways
-            if np.any(photos)
+            if photos.any()
         ]
 
     def _pool(self, modality: Modality, voting: int) -> int | None:

@@ -95,12 +95,12 @@ class MemoryCorpus:
         dense = search.retriever == "knn" and bool(self._statistics.with_vectors.get(modality))
         has_concepts = batch.has_concepts(modality) & bool(self._statistics.with_concepts.get(modality))
         for is_dense, able in ((True, has_vector & dense), (False, has_concepts & ~(has_vector & dense))):
-            if len(rows := np.flatnonzero(search.asking & able)):
+            if len(rows := (search.asking & able).nonzero()[0]):
                 index, places = self._index(modality, is_dense, search.pool)
                 if isinstance(index, DenseIndex):
                     best = index.search(batch.vectors[modality][rows], search.k + _SPARE_VOTERS)
                 else:
-                    best = index.search(batch.concepts[modality].take(rows), search.k + _SPARE_VOTERS)
+                    best = index.search(batch.concepts[modality], rows, search.k + _SPARE_VOTERS)
                 best.sort(axis=1)
                 read_out(
                     best, places, (rows, batch.hashes[rows], self._statistics.owners_of(batch)[rows]), voters

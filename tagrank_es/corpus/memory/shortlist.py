@@ -77,7 +77,8 @@ def read_out(
 
 @compiled
 def _best_of_each_owner(keys: Ints, size: int, owners: Ints, table: Ints) -> int:
-    table[:] = -1
+    for slot in range(len(table)):
+        table[slot] = -1
     kept, mask = 0, len(table) - 1
     for candidate in range(size):
         key = keys[candidate]

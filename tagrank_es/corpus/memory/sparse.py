@@ -1,7 +1,5 @@
 """An inverted index over one modality's concepts."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from tagrank_es.arrays import Ints, compiled
@@ -24,23 +22,12 @@ class SparseIndex:
         self._photos = _as_rows(concepts)
         self._postings = _invert(concepts)
 
-    def search(self, concepts: Bags, k: int) -> Ints:
-        """The shortlist keys of each row's k nearest owners. Equal queries are searched once."""
-        ids = concepts.ids_in(self._numbering)
-        known = replace(concepts, ids=ids).where(ids >= 0)
-        order = np.lexsort((known.ids, known.rows))
-        queries = Rows(known.starts, known.ids[order], known.weights[order])
-        twins = _first_twins(queries, np.zeros(len(known), np.int64))
-        best = np.zeros((len(known), k), np.int64)
-        search(
-            queries,
-            np.flatnonzero(twins == np.arange(len(twins))),
-            self._photos,
-            self._postings,
-            self._owners,
-            best,
-        )
-        return best[twins]
+    def search(self, concepts: Bags, rows: Ints, k: int) -> Ints:
+        """The shortlist keys of these rows' k nearest owners. Equal queries are searched once."""
+        queries = _queries(Rows(concepts.starts, concepts.ids_in(self._numbering), concepts.weights), rows)
+        twins, best = _first_twins(queries, 0 * rows), np.zeros((len(rows), k), np.int64)
+        search(queries, twins, self._photos, self._postings, self._owners, best)
+        return best
 
 
 def _as_rows(bags: Bags) -> Rows:
@@ -69,6 +56,24 @@ def _invert(bags: Bags) -> Postings:
     return Postings(
         np.cumsum(room) - room, list_places, list_steps, column_of, columns, most_steps, has_fine_weight
     )
+
+
+@compiled
+def _queries(bags: Rows, rows: Ints) -> Rows:
+    """These rows, each sorted by concept, without the concepts that the index lacks."""
+    starts, concepts, weights = np.zeros(len(rows) + 1, np.int64), bags.concepts.copy(), bags.weights.copy()
+    size = 0
+    for query, row in enumerate(rows):
+        for entry in range(bags.starts[row], bags.starts[row + 1]):
+            if bags.concepts[entry] >= 0:
+                slot = size
+                while slot > starts[query] and concepts[slot - 1] > bags.concepts[entry]:
+                    concepts[slot], weights[slot] = concepts[slot - 1], weights[slot - 1]
+                    slot -= 1
+                concepts[slot], weights[slot] = bags.concepts[entry], bags.weights[entry]
+                size += 1
+        starts[query + 1] = size
+    return Rows(starts, concepts, weights)
 
 
 @compiled

@@ -107,9 +107,10 @@ def _votes(poll: Poll, tags: Bags, modalities: tuple[Modality, ...], usage: Usag
 def _list_columns(own: Bags, tags: Bags) -> Columns:
     """A tag's place on the owner's list, or -1 where it has none or the list comes sorted."""
     alphabetical = own.alphabetical_ranks()[own.ids]
-    descents = own.row_sums((np.diff(alphabetical, prepend=0) < 0) & (own.positions > 0))
+    is_descent = own.positions > 0
+    is_descent[1:] &= alphabetical[1:] < alphabetical[:-1]
     sizes, positions = own.sizes[tags.rows], tags.positions
-    telling = (positions < sizes) & ((descents > 0) | (own.sizes < 3))[tags.rows]
+    telling = (positions < sizes) & ((own.row_sums(is_descent) > 0) | (own.sizes < 3))[tags.rows]
     return {
         "list.size": sizes.astype(np.float64),
         "list.place": np.where(telling, positions, -1.0),

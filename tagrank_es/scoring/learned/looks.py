@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagrank_es.arrays import Floats
+from tagrank_es.arrays import Floats, Ints, compiled
 from tagrank_es.bags import Bags
 from tagrank_es.batch import Batch
 from tagrank_es.corpus.statistics import Statistics
@@ -33,8 +33,10 @@ class Looks:
     def __init__(self, statistics: Statistics, dense: bool) -> None:
         sample, self._dense = statistics.sample, dense
         self._concepts = _commonest(sample.concepts.get("visual", Bags.empty(0)))
-        matrix, known = self._matrix(sample)
-        self._mean, self._axes = _whitening(matrix[np.flatnonzero(known)])
+        matrix = sample.vectors["visual"] if dense else sample.concepts["visual"].matrix(self._concepts)
+        known = matrix.any(axis=1) if dense else np.diff(matrix.indptr) > 0
+        mean, self._axes = _whitening(matrix[np.flatnonzero(known)])
+        self._centre = mean @ self._axes
         self._photos = self._project(sample)
         # A tag says more about a photo when it is one of few.
         self._says = known / np.sqrt(np.maximum(sample.tags.sizes, 1) / 6)
@@ -67,16 +69,15 @@ class Looks:
             pairs / (mass**2 - spread + 6),
         )
 
-    def _matrix(self, batch: Batch) -> tuple[Any, Any]:
-        """The photos as rows, and which of them have anything there."""
-        if self._dense:
-            return batch.vectors["visual"], batch.has_vector("visual")
-        matrix = batch.concepts["visual"].matrix(self._concepts)
-        return matrix, np.diff(matrix.indptr) > 0
-
     def _project(self, batch: Batch) -> Floats:
-        matrix, known = self._matrix(batch)
-        return ((matrix @ self._axes - self._mean @ self._axes) * known[:, None]).astype(np.float32)
+        """A photo with nothing to compare is a row of zeros."""
+        if not self._dense:
+            bags = batch.concepts["visual"]
+            return _project_bags(
+                bags.starts, bags.ids_in(self._concepts), bags.weights, self._axes, self._centre
+            )
+        projected = batch.vectors["visual"] @ self._axes - self._centre
+        return (projected * batch.has_vector("visual")[:, None]).astype(np.float32)
 
 
 def concept_looks(statistics: Statistics) -> Looks | None:
@@ -85,6 +86,21 @@ def concept_looks(statistics: Statistics) -> Looks | None:
 
 def vector_looks(statistics: Statistics) -> Looks | None:
     return Looks(statistics, dense=True) if statistics.sample.has_vector("visual").any() else None
+
+
+@compiled
+def _project_bags(starts: Ints, ids: Ints, weights: Floats, axes: Floats, centre: Floats) -> Floats:
+    projected = np.zeros((len(starts) - 1, len(centre)), np.float32)
+    for row in range(len(projected)):
+        total, is_known = -centre, False
+        for entry in range(starts[row], starts[row + 1]):
+            if ids[entry] >= 0:
+                is_known = True
+                for axis in range(len(total)):
+                    total[axis] += weights[entry] * axes[ids[entry], axis]
+        for axis in range(len(total) if is_known else 0):
+            projected[row, axis] = total[axis]
+    return projected
 
 
 def _commonest(concepts: Bags) -> dict[str, int]:

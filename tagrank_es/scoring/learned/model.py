@@ -29,8 +29,8 @@ class Trees(NamedTuple):
 
     def table(self, columns: Mapping[str, Floats], entries: Ints) -> Floats:
         """[feature, entry]. A kind of evidence that no photo of the batch has is 0."""
-        size = len(next(iter(columns.values())))
-        return np.array([columns.get(name, np.zeros(size)) for name in self.columns], np.float32)[:, entries]
+        zeros = np.zeros(len(next(iter(columns.values()))))
+        return np.array([columns.get(name, zeros) for name in self.columns], np.float32)[:, entries]
 
 
 class Stage(NamedTuple):
@@ -55,8 +55,9 @@ class Model(NamedTuple):
         grades = sum(head_start(views, columns).values(), np.zeros(len(views)))
         for stage in self.stages:
             known = columns | stage.priors(names, ids)
-            for view, trees in stage.trees.items():
-                if len(entries := np.flatnonzero(views == VIEWS.index(view))):
+            for view in set(views.tolist()):
+                if trees := stage.trees.get(VIEWS[view]):
+                    entries = (views == view).nonzero()[0]
                     grades[entries] += trees.forest.predict(trees.table(known, entries))
         return grades
 
