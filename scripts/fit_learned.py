@@ -1,4 +1,4 @@
-"""Refit the shipped model, tagrank_es/data/learned.json, and print its cross-validated figures.
+"""Refit the shipped model, tagrank_es/data/learned.json. benchmarks/quality.py cross-validates it.
 
     python scripts/fit_learned.py DATA        needs the vision extra
 
@@ -20,8 +20,6 @@ from tagrank_es.bags import Bags
 from tagrank_es.batch import Batch
 from tagrank_es.corpus.memory.engine import MemoryCorpus
 from tagrank_es.evaluation.hiding import hide
-from tagrank_es.evaluation.measures import average_precisions, ndcg, precision_at
-from tagrank_es.evaluation.refinement import Confusion
 from tagrank_es.readers.labels import read_labels
 from tagrank_es.scoring.learned.boosting import grow
 from tagrank_es.scoring.learned.evidence import VIEWS
@@ -29,7 +27,7 @@ from tagrank_es.scoring.learned.examples import Examples
 from tagrank_es.scoring.learned.method import Learned
 from tagrank_es.scoring.learned.model import Model, Trees
 from tagrank_es.scoring.learned.suggestions import suggestion_columns
-from tagrank_es.scoring.learned.training import train
+from tagrank_es.scoring.learned.training import Fitted, train
 from tagrank_es.scoring.poll import Poll
 from tagrank_es.vision import DEFAULT_MODEL
 
@@ -77,31 +75,6 @@ def trials(folder: Path) -> Iterator[tuple[str, Examples]]:
             yield f"{view}, {name}", examples
 
 
-def report(name: str, examples: Examples, log_odds: np.ndarray) -> None:
-    graded, judged = (
-        examples.where(kind).marked(log_odds[kind]) for kind in (examples.graded, ~examples.graded)
-    )
-    chances, relevant = 1 / (1 + np.exp(-graded.scores)), graded.tags.weights >= 4
-    tenths = np.minimum(chances * 10, 9).astype(int)
-    figures = {
-        "NDCG": ndcg(graded).mean(),
-        "NDCG@3": ndcg(graded, 3).mean(),
-        "P@1": precision_at(graded, 1).mean(),
-        "gain": Confusion.of(graded).refinement_gain,
-        "calibration error": np.abs(np.bincount(tenths, chances - relevant)).sum() / len(chances),
-    } | ({"MAP": average_precisions(judged).mean()} if judged.ids else {})
-    print(f"{name:28}", *(f"{measure} {value:.4f}" for measure, value in figures.items()), sep="  ")
-
-
-def fit_relevance(found: list[tuple[str, Examples]]) -> Model:
-    examples = Examples.join([part for _, part in found])
-    fitted = train(UNFITTED, examples, ROUNDS, LEAF_WEIGHT)
-    names = np.repeat([name for name, _ in found], [len(part.tags) for _, part in found])
-    for name in sorted(set(names)):
-        report(name, examples.where(names == name), fitted.held_out[names == name])
-    return fitted.model
-
-
 def hidden_tags(source: Path, photos: int, seed: int) -> Examples:
     """Candidate tags, with a grade of 1 for those that the owner had given."""
     method, collection = Learned(Settings(suggest=5), UNFITTED), list(read_photos(source))
@@ -134,8 +107,13 @@ def fit_suggester(data: Path) -> Trees:
     return grow(found.columns, found.grades, found.weights, 160, objective="binary", learning_rate=0.12)
 
 
+def fit_relevance(found: list[tuple[str, Examples]]) -> Fitted:
+    return train(UNFITTED, Examples.join([examples for _, examples in found]), ROUNDS, LEAF_WEIGHT)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    fit_relevance(list(trials(data / "mirflickr")))._replace(suggester=fit_suggester(data)).save(MODEL)
+    model = fit_relevance(list(trials(data / "mirflickr"))).model
+    model._replace(suggester=fit_suggester(data)).save(MODEL)

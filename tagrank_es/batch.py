@@ -56,7 +56,7 @@ class Batch:
 
     def has_vector(self, modality: Modality) -> Flags:
         vectors = self.vectors.get(modality)
-        return np.zeros(len(self), np.bool_) if vectors is None else vectors.any(axis=1)
+        return np.zeros(len(self), np.bool_) if vectors is None else np.asarray(vectors.any(axis=1))
 
     @cached_property
     def _row_of(self) -> dict[str, int]:

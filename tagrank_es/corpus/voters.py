@@ -40,7 +40,7 @@ class Voters(NamedTuple):
         """The k nearest of all ballots, each owner once."""
         joined = cls(*(np.hstack(columns) for columns in zip(*ballots, strict=True)))
         order = np.lexsort((joined.handles, -joined.similarities))
-        ordered = cls(*(np.take_along_axis(column, order, 1) for column in joined))
+        ordered = cls._make(np.take_along_axis(column, order, 1) for column in joined)
         by_owner = np.argsort(ordered.owners, axis=1, kind="stable")
         is_new = np.diff(np.take_along_axis(ordered.owners, by_owner, 1), prepend=NOBODY) != 0
         eligible = np.empty_like(is_new)

@@ -7,7 +7,7 @@ from os import PathLike, fspath
 
 from tagrank_es.errors import RecordError
 from tagrank_es.photo import Photo
-from tagrank_es.readers.entries import Rejection
+from tagrank_es.readers.entries import Rejection, refuse
 from tagrank_es.readers.options import ReadOptions
 from tagrank_es.readers.selection import paper_selection
 from tagrank_es.readers.sources import read_sources
@@ -17,14 +17,10 @@ __all__ = ["ReadOptions", "Rejection", "read_photos"]
 _LOG = logging.getLogger(__name__)
 
 
-def _raise(rejection: Rejection) -> None:
-    raise RecordError(str(rejection))
-
-
 def read_photos(
     *sources: str | PathLike[str],
     options: ReadOptions | None = None,
-    on_reject: Callable[[Rejection], None] = _raise,
+    on_reject: Callable[[Rejection], None] = refuse,
     on_notice: Callable[[str], None] = _LOG.warning,
     skipped: Counter[str] | None = None,
 ) -> Iterator[Photo]:

@@ -27,6 +27,11 @@ class Rejection(NamedTuple):
         return f"{self.source}:{self.line}: {self.cause}" if self.line else f"{self.source}: {self.cause}"
 
 
+def refuse(rejection: Rejection) -> None:
+    """What happens to a rejection that nobody takes."""
+    raise RecordError(str(rejection))
+
+
 def entry(line: int | None, parse: Callable[[Raw], Photo], raw: Raw) -> Entry:
     try:
         return line, parse(raw)

@@ -35,5 +35,6 @@ class ImageText:
             raise SettingsError(f"the photos' vectors are from {made_by!r}, so {name!r} cannot score them")
         if (size := poll.batch.vectors["visual"].shape[1]) != self.embedder.dimensions:
             raise SettingsError(
-                f"the photos' vectors have {size} numbers, where those of {name!r} have {self.embedder.dimensions}"
+                f"the photos' vectors have {size} numbers, "
+                f"where those of {name!r} have {self.embedder.dimensions}"
             )

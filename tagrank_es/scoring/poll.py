@@ -61,7 +61,7 @@ class Poll:
         return self.batch.has_concepts(modality) & bool(self.statistics.with_concepts.get(modality))
 
     def _by_vector(self, modality: Modality) -> Flags:
-        """The photos to compare by dense vector: those with one, unless their concepts reach far more voters."""
+        """The photos to compare by dense vector: those with one, unless concepts reach far more voters."""
         vectors = self.statistics.with_vectors.get(modality, 0)
         able = self.batch.has_vector(modality) & bool(vectors)
         few_vectors = 2 * vectors < self.statistics.with_concepts.get(modality, 0)

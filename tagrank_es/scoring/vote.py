@@ -85,7 +85,7 @@ class Vote(Method):
         ballots = poll.voters(dict.fromkeys(self.modalities, self.settings.k), asking)  # type: ignore[arg-type]
         if self.settings.fusion == "early" and ballots:
             return {"+".join(ballots): Voters.merge(list(ballots.values()), self.settings.k)}
-        return {modality: voters for modality, voters in ballots.items()}
+        return {str(modality): voters for modality, voters in ballots.items()}
 
     def _count(self, poll: Poll, tags: Bags) -> Count:
         ballots = self._ballots(poll)

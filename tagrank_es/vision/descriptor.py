@@ -13,7 +13,6 @@ from tagrank_es.arrays import Floats, Ints
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-NAME = "tagrank-colour-texture-1"  # Vectors compare only within one name: change it with the arithmetic.
 SIDE = 192
 
 _GRID = 3

@@ -8,7 +8,7 @@ import numpy as np
 
 from tagrank_es.arrays import Floats
 from tagrank_es.readers.pixels import open_image
-from tagrank_es.vision import descriptor
+from tagrank_es.vision import DESCRIPTOR, descriptor
 from tagrank_es.vision.source import ModelSource
 
 
@@ -24,7 +24,7 @@ class Encoder(Protocol):
 
 
 class DescriptorEncoder:
-    name = version = descriptor.NAME
+    name = version = DESCRIPTOR
 
     def prepare(self, file: Path | IO[bytes]) -> Floats:
         return descriptor.describe(open_image(file, descriptor.SIDE))

@@ -14,7 +14,7 @@ from tagrank_es.arrays import Floats
 from tagrank_es.concepts.recipe import chunks
 from tagrank_es.errors import RecordError, SettingsError
 from tagrank_es.photo import Photo
-from tagrank_es.readers.entries import Rejection
+from tagrank_es.readers.entries import Rejection, refuse
 from tagrank_es.readers.pixels import image_path
 from tagrank_es.readers.vectors import VectorCheck
 from tagrank_es.vision.cache import VectorCache, as_stored
@@ -28,15 +28,11 @@ _PHOTOS_PER_SAVE = 32
 _MOST_DECODERS = 4  # Each can hold a whole image.
 
 
-def _raise(rejection: Rejection) -> None:
-    raise RecordError(str(rejection))
-
-
 def with_visuals(
     photos: Iterable[Photo],
     model: str | None,
     concepts: Iterable[str] | None = None,
-    on_reject: OnReject = _raise,
+    on_reject: OnReject = refuse,
 ) -> Iterator[Photo]:
     """The photos in order, those that are image files with what `Visuals` finds in them.
 
@@ -69,7 +65,7 @@ class Visuals:
         (vector,) = self._encoder.encode([self._encoder.prepare(BytesIO(image))])
         return self._described(photo, as_stored(vector))
 
-    def add_to_files(self, photos: Iterable[Photo], on_reject: OnReject = _raise) -> Iterator[Photo]:
+    def add_to_files(self, photos: Iterable[Photo], on_reject: OnReject = refuse) -> Iterator[Photo]:
         check, decoders = VectorCheck(), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_DECODERS))
         try:
             started = (

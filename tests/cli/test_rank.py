@@ -46,10 +46,8 @@ def test_only_and_corpus_give_the_scores_of_the_whole_run(tagrank, sample, tmp_p
 
 
 def test_bad_records_are_named_and_the_good_ones_ranked(tagrank, tmp_path):
-    lines = (
-        GOOD
-        + '{"id": "c", "tags": [\n{"id": "d", "location": {"lat": 99, "lon": 0}}\n{"id": "a", "tags": ["cat"]}\n'
-    )
+    bad = '{"id": "c", "tags": [\n{"id": "d", "location": {"lat": 99, "lon": 0}}\n'
+    lines = GOOD + bad + '{"id": "a", "tags": ["cat"]}\n'
     (tmp_path / "in.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
     done = tagrank("rank", "in.jsonl.gz", status=3, cwd=tmp_path)
     assert tags_by_id(done.stdout) == {"b": ["dog"], "a": ["cat"]}

@@ -12,7 +12,7 @@ from torch.nn.functional import normalize
 from tagrank_es.errors import RecordError, SettingsError
 from tagrank_es.photo import Photo
 from tagrank_es.readers import read_photos
-from tagrank_es.vision import DEFAULT_MODEL, descriptor
+from tagrank_es.vision import DEFAULT_MODEL, DESCRIPTOR, descriptor
 from tagrank_es.vision.concepts import default_vocabulary
 from tagrank_es.vision.extract import Visuals, with_visuals
 
@@ -109,7 +109,7 @@ def test_damaged_and_vanished_files_are_named_and_the_rest_go_on(folder):
     os.truncate(folder / "red circle.jpg", 1_000)
     board, passed = with_visuals(photos, None, on_reject=rejected.append)
     assert [rejection.source for rejection in rejected] == [photos[0].file, photos[2].file]
-    assert board.vector_model == descriptor.NAME and not board.concepts
+    assert board.vector_model == DESCRIPTOR and not board.concepts
     assert passed is record
     with pytest.raises(RecordError, match="blue triangle"):
         list(with_visuals(photos, None))

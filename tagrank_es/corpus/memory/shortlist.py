@@ -29,7 +29,7 @@ def new_shortlist(k: int) -> tuple[Ints, Ints]:
 
 
 @compiled
-def key_of(similarity_bits: int, place: int) -> int:
+def key_of(similarity_bits: np.int32, place: int) -> int:
     return (np.int64(similarity_bits) << 32) | (LAST_PLACE - place)  # type: ignore[return-value]
 
 

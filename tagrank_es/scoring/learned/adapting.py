@@ -41,12 +41,13 @@ def adapt(corpus: Corpus, batch: Batch, labels: dict[str, dict[str, int]], setti
     if are_judgements(labels):
         examples = examples.as_judgements(weight=1)
     before = method.model.log_odds(predicted_grades(method.model, examples), examples.views)
-    model, after = train(method.model, examples, _ROUNDS, _LEAF_WEIGHT)
+    fitted = train(method.model, examples, _ROUNDS, _LEAF_WEIGHT)
+    after = fitted.held_out(examples)
     figures = {
         name: (measure(examples, before), measure(examples, after))
         for name, measure in (("NDCG", _ndcg), ("Brier score", _brier))
     }
-    return Adapted(model, len(examples.tags), figures)
+    return Adapted(fitted.model, len(examples.tags), figures)
 
 
 def _ndcg(examples: Examples, log_odds: Floats) -> float:

@@ -21,6 +21,7 @@ from tagrank_es.scoring.learned.witnesses import Usage, Witnesses
 from tagrank_es.scoring.learned.words import SPELLING, describe
 from tagrank_es.scoring.poll import Poll
 from tagrank_es.settings import MAX_K
+from tagrank_es.vision import DESCRIPTOR
 
 # How much can be seen of a photo. Each view has its own trees.
 VIEWS = ("tags", "concepts", "vectors", "vision")
@@ -53,7 +54,8 @@ def gather(poll: Poll, tags: Bags, modalities: tuple[Modality, ...], *, company:
     batch, views = poll.batch, np.zeros(len(poll.batch), np.int64)
     if "visual" in modalities:
         views[batch.has_concepts("visual")] = VIEWS.index("concepts")
-        views[batch.has_vector("visual")] = VIEWS.index("vectors")
+        # Colour and texture say too little of what a photo shows: ranking is better without them.
+        views[batch.has_vector("visual") & (batch.vector_model != DESCRIPTOR)] = VIEWS.index("vectors")
     usage, words = poll.statistics.derive(Witnesses.of).usage(poll, tags), describe(tags.names)
     votes = _votes(poll, tags, modalities, usage)
     columns = {
@@ -76,7 +78,12 @@ def gather(poll: Poll, tags: Bags, modalities: tuple[Modality, ...], *, company:
 
 
 def with_sight(evidence: Evidence, poll: Poll, model: ImageText, wanted: Flags | None) -> Evidence:
-    seen = (evidence.views == VIEWS.index("vectors")) & (True if wanted is None else wanted)
+    has_vector = poll.batch.has_vector("visual")[evidence.tags.rows]
+    seen = (
+        has_vector
+        & ("visual" in (poll.settings.modalities or ["visual"]))
+        & (True if wanted is None else wanted)
+    )
     if not seen.any():
         return evidence
     sight = np.zeros((len(Sight._fields), len(seen)))

@@ -73,7 +73,10 @@ class Examples(NamedTuple):
         return Examples(
             self.photos[keep],
             [self.tags[entry] for entry in np.flatnonzero(keep)],
-            *(array[keep] for array in (self.views, self.grades, self.weights, self.graded)),
+            self.views[keep],
+            self.grades[keep],
+            self.weights[keep],
+            self.graded[keep],
             {name: column[keep] for name, column in self.columns.items()},
         )
 

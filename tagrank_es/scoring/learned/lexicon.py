@@ -68,7 +68,7 @@ def meanings(names: list[str]) -> tuple[Floats, Floats]:
     A name that the table lacks gets the mean of its words' vectors, with long words counting more.
     """
     vectors = _look_up([name.replace(" ", "") for name in names])
-    known = vectors.any(axis=1).astype(np.float64)
+    known = np.array(vectors.any(axis=1), np.float64)
     parts = [(row, word) for row in np.flatnonzero(known == 0).tolist() for word in split(names[row])]
     if parts:
         rows, words = zip(*parts, strict=True)

@@ -33,7 +33,7 @@ class Looks:
     def __init__(self, statistics: Statistics, dense: bool) -> None:
         sample, self._dense = statistics.sample, dense
         self._concepts = _commonest(sample.concepts.get("visual", Bags.empty(0)))
-        matrix = sample.vectors["visual"] if dense else sample.concepts["visual"].matrix(self._concepts)
+        matrix: Any = sample.vectors["visual"] if dense else sample.concepts["visual"].matrix(self._concepts)
         known = matrix.any(axis=1) if dense else np.diff(matrix.indptr) > 0
         mean, self._axes = _whitening(matrix[np.flatnonzero(known)])
         self._centre = mean @ self._axes
@@ -61,7 +61,10 @@ class Looks:
         )
         mass[own] -= self._says[own_rows]
         spread[own] -= self._says[own_rows] ** 2
-        total, pairs = total * (usage.owners > 0), pairs * ((usage.owners > 1) & photos.any(axis=1)[rows])
+        total, pairs = (
+            total * (usage.owners > 0),
+            pairs * ((usage.owners > 1) & (np.count_nonzero(photos, axis=1)[rows] > 0)),
+        )
         return Likeness(
             total / (mass + 1),
             total / np.sqrt(np.maximum(spread + pairs, 0.25)),

@@ -55,7 +55,7 @@ class Learned(Method):
         return replace(evidence.tags, weights=merit).where(is_new).heaviest(self.settings.suggest)
 
     def suggestion_evidence(self, poll: Poll, listed: Bags) -> Evidence:
-        """For the listed tags, then the candidates. These are many, so the image-text model is spared them."""
+        """For the listed tags, then the candidates, which are too many for the image-text model."""
         return gather(
             poll, listed.beside(candidates(poll, listed, self.modalities)), self.modalities, company=True
         )

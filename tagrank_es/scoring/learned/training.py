@@ -10,7 +10,7 @@ from scipy.sparse.linalg import lsqr
 from tagrank_es.arrays import Floats
 from tagrank_es.bags import Bags
 from tagrank_es.scoring.learned.boosting import grow
-from tagrank_es.scoring.learned.evidence import VIEWS
+from tagrank_es.scoring.learned.evidence import VIEWS, Columns
 from tagrank_es.scoring.learned.examples import Examples
 from tagrank_es.scoring.learned.model import Model, Stage
 from tagrank_es.scoring.learned.words import GRAM_BUCKETS, describe, letter_groups
@@ -22,21 +22,30 @@ _FEWEST_FOR_A_VIEW = 40
 
 class Fitted(NamedTuple):
     model: Model
-    held_out: Floats  # Each example's log odds, from trees that never saw its photo.
+    by_fold: list[Model]  # Each was fitted without the photos of its fold.
+
+    def held_out(self, examples: Examples) -> Floats:
+        """Each example's log odds, from trees that never saw its photo."""
+        return self.model.log_odds(_held_out_grades(self.by_fold, examples), examples.views)
 
 
 def train(base: Model, examples: Examples, rounds: int, leaf_weight: float) -> Fitted:
-    folds, grades = examples.photos % FOLDS, np.zeros(len(examples.tags))
-    for fold in np.unique(folds):
-        model = _with_stage(base, examples.where(folds != fold), rounds, leaf_weight)
-        grades[folds == fold] = predicted_grades(model, examples.where(folds == fold))
-    curves = base.curves.copy()
+    folds = examples.photos % FOLDS
+    by_fold = [_with_stage(base, examples.where(folds != fold), rounds, leaf_weight) for fold in range(FOLDS)]
+    grades, curves = _held_out_grades(by_fold, examples), base.curves.copy()
     for view in np.unique(examples.views):
         chosen = examples.views == view
         chosen &= examples.graded | ~examples.graded[chosen].any()
         curves[view] = _curve(grades[chosen], examples.grades[chosen] >= RELEVANT, curves[view])
-    model = _with_stage(base, examples, rounds, leaf_weight)._replace(curves=curves)
-    return Fitted(model, model.log_odds(grades, examples.views))
+    return Fitted(_with_stage(base, examples, rounds, leaf_weight)._replace(curves=curves), by_fold)
+
+
+def _held_out_grades(by_fold: list[Model], examples: Examples) -> Floats:
+    grades = np.zeros(len(examples.tags))
+    for fold, model in enumerate(by_fold):
+        if (chosen := examples.photos % FOLDS == fold).any():
+            grades[chosen] = predicted_grades(model, examples.where(chosen))
+    return grades
 
 
 def predicted_grades(model: Model, examples: Examples) -> Floats:
@@ -48,7 +57,8 @@ def _with_stage(base: Model, examples: Examples, rounds: int, leaf_weight: float
     errors, tags = examples.grades - predicted_grades(base, examples), Bags.of([examples.tags])
     targets = errors if base.stages else examples.grades
     # The trees must see word priors as they will be on new photos, so these come from the other folds.
-    inner, priors = examples.photos // FOLDS % FOLDS, {}
+    inner = examples.photos // FOLDS % FOLDS
+    priors: Columns = {}
     for fold in range(FOLDS):
         for name, column in (
             _word_stage(examples, tags, targets, inner != fold).priors(tags.names, tags.ids).items()

@@ -55,7 +55,7 @@ class Witnesses:
             rows,
             shares,
             np.bincount(ids, minlength=size),
-            np.bincount(ids, shares, size),
+            np.bincount(ids, shares, size).astype(np.float64),
         )
 
     def usage(self, poll: Poll, tags: Bags) -> Usage:
