@@ -35,8 +35,8 @@ def test_the_commands_run(page, tmp_path, request):
 
 
 def drop_the_manuals_indexes(url):
-    for name in call(url, "GET", "/photos*"):
-        call(url, "DELETE", f"/{name}")
+    for name in call(f"{url}/demo*?expand_wildcards=all"):
+        call(f"{url}/{name}", "DELETE")
 
 
 def test_the_python_page_runs(tmp_path):

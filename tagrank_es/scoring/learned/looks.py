@@ -61,10 +61,8 @@ class Looks:
         )
         mass[own] -= self._says[own_rows]
         spread[own] -= self._says[own_rows] ** 2
-        total, pairs = (
-            total * (usage.owners > 0),
-            pairs * ((usage.owners > 1) & (np.count_nonzero(photos, axis=1)[rows] > 0)),
-        )
+        is_seen = np.count_nonzero(photos, axis=1)[rows] > 0
+        total, pairs = total * (usage.owners > 0), pairs * (is_seen & (usage.owners > 1))
         return Likeness(
             total / (mass + 1),
             total / np.sqrt(np.maximum(spread + pairs, 0.25)),
