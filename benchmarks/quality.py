@@ -24,7 +24,7 @@ from tagrank_es.evaluation.measures import average_precisions, ndcg, precision_a
 from tagrank_es.evaluation.refinement import Confusion
 from tagrank_es.readers.labels import read_labels
 from tagrank_es.results import RankedPhoto, RankedTag
-from tagrank_es.scoring import poll
+from tagrank_es.scoring.learned.evidence import POOLS
 from tagrank_es.scoring.learned.examples import Examples
 from tagrank_es.scoring.learned.method import Learned
 from tagrank_es.vision import DEFAULT_MODEL
@@ -42,7 +42,7 @@ def unfitted_trials(folder: Path) -> Iterator[tuple[str, Examples]]:
 
     pictures = with_visuals(read_photos(folder / "folder"), DEFAULT_MODEL)
     yield "vision, image files", examples((replace(p, id=Path(p.id).stem) for p in pictures), DEFAULT_MODEL)
-    with patch.object(poll, "POOL_SIZE", 22_872 * poll.POOL_SIZE // (10 * PAPER_PHOTOS)):
+    with patch.dict(POOLS, visual=22_872 * POOLS["visual"] // (10 * PAPER_PHOTOS)):
         yield "concepts, pooled", examples(read_photos(folder / "photos.jsonl.gz"))
         yield "vectors, pooled", examples(read_photos(folder / "photos.parquet"))
 

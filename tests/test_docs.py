@@ -27,16 +27,16 @@ def test_the_commands_run(page, tmp_path, request):
     variables = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     if re.search("TAGRANK_ES|--index|tagrank ingest", script):
         url = variables["TAGRANK_ES"] = request.getfixturevalue("es_url")
-        request.addfinalizer(lambda: drop_the_manuals_indexes(url))
+        assert not demo_indexes(url), "the manual's commands would write to indexes that are there already"
+        request.addfinalizer(lambda: [call(f"{url}/{name}", "DELETE") for name in demo_indexes(url)])
     done = subprocess.run(
         ["bash", "-euc", script], cwd=tmp_path, env=os.environ | variables, capture_output=True
     )
     assert done.returncode == 0, done.stderr.decode()
 
 
-def drop_the_manuals_indexes(url):
-    for name in call(f"{url}/demo*?expand_wildcards=all"):
-        call(f"{url}/{name}", "DELETE")
+def demo_indexes(url):
+    return list(call(f"{url}/demo*?expand_wildcards=all"))
 
 
 def test_the_python_page_runs(tmp_path):

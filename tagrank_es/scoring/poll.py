@@ -30,26 +30,29 @@ class Poll:
         return self._by_concepts(modality) | self._by_vector(modality)
 
     def voters(
-        self, wanted: Mapping[Modality, int], asking: Mapping[Modality, Flags] = {}
+        self,
+        wanted: Mapping[Modality, int],
+        asking: Mapping[Modality, Flags] = {},
+        pools: Mapping[Modality, int] = {},
     ) -> dict[Modality, Voters]:
-        """So many voters in each modality, for all photos or those `asking`, in one call to the engine.
+        """So many voters in each modality, in one call to the engine.
 
+        They are for all photos or those `asking`, and from POOL_SIZE photos or as many as `pools` says.
         A modality is searched once a poll, and left out if no photo can ask it.
         """
+        present = self.batch.concepts.keys() | self.batch.vectors.keys()
         searches = [
             search
             for modality, k in wanted.items()
-            if modality not in self.ballots
-            and (modality in self.batch.concepts or modality in self.batch.vectors)
-            for search in self._searches(modality, k, asking.get(modality, True))
-        ]
-        for search, found in zip(
-            searches, self.corpus.nearest(self.batch, searches) if searches else [], strict=True
-        ):
-            others = self.ballots.get(search.modality)
-            self.ballots[search.modality] = (
-                found if others is None else Voters.merge([others, found], search.k)
+            if modality in present and modality not in self.ballots
+            for search in self._searches(
+                modality, k, asking.get(modality, True), pools.get(modality, POOL_SIZE)
             )
+        ]
+        answers = self.corpus.nearest(self.batch, searches) if searches else []
+        for search, found in zip(searches, answers, strict=True):
+            others = self.ballots.get(search.modality)
+            self.ballots[search.modality] = Voters.merge([others, found], search.k) if others else found
         return {modality: self.ballots[modality] for modality in wanted if modality in self.ballots}
 
     def shares(self, tags: Bags) -> Floats:
@@ -69,7 +72,7 @@ class Poll:
             return able & ~self._by_concepts(modality)
         return able
 
-    def _searches(self, modality: Modality, k: int, asking: Flags | bool) -> list[Search]:
+    def _searches(self, modality: Modality, k: int, asking: Flags | bool, pool_size: int) -> list[Search]:
         by_vector = self._by_vector(modality)
         ways: list[tuple[Retriever, Flags, Mapping[Modality, int]]] = [
             ("knn", asking & by_vector, self.statistics.with_vectors),
@@ -80,15 +83,15 @@ class Poll:
             ),
         ]
         return [
-            Search(modality, retriever, k, photos, self._pool(modality, voting[modality]))
+            Search(modality, retriever, k, photos, self._pool(modality, voting[modality], pool_size))
             for retriever, photos, voting in ways
             if photos.any()
         ]
 
-    def _pool(self, modality: Modality, voting: int) -> int | None:
-        if self.settings.exact or modality in _LOCAL or voting <= POOL_SIZE:
+    def _pool(self, modality: Modality, voting: int, size: int) -> int | None:
+        if self.settings.exact or modality in _LOCAL or voting <= size:
             return None
-        return HASH_LIMIT * POOL_SIZE // voting
+        return HASH_LIMIT * size // voting
 
     def _check_vectors(self) -> None:
         one_model([self.batch.vector_model, self.statistics.vector_model])

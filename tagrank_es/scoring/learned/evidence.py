@@ -26,6 +26,9 @@ from tagrank_es.vision import DESCRIPTOR
 # How much can be seen of a photo. Each view has its own trees.
 VIEWS = ("tags", "concepts", "vectors", "vision")
 
+# Common kinds of scene and place are all in a pool this size, and a larger one ranks no better.
+POOLS: dict[Modality, int] = {"visual": 80_000, "geo": 80_000}
+
 Columns = dict[str, Floats]
 
 
@@ -94,7 +97,8 @@ def with_sight(evidence: Evidence, poll: Poll, model: ImageText, wanted: Flags |
 
 def find_voters(poll: Poll, modalities: tuple[Modality, ...]) -> dict[Modality, Voters]:
     _, k, deepest = _depths(poll)
-    return poll.voters({modality: deepest if modality == "visual" else k for modality in modalities})
+    wanted = {modality: deepest if modality == "visual" else k for modality in modalities}
+    return poll.voters(wanted, pools=POOLS)
 
 
 def _depths(poll: Poll) -> list[int]:

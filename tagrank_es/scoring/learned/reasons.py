@@ -32,7 +32,10 @@ _SAYINGS = {
         "The photo's other tags give it little support.",
     ),
     "word": ("Words like this one usually describe a photo.", "Words like this one seldom describe a photo."),
-    "use": ("{owners:,} other owners use it.", "Being used by {owners:,} other owners counts against it."),
+    "use": (
+        "The number of other owners who use it ({owners:,}) speaks for it.",
+        "The number of other owners who use it ({owners:,}) speaks against it.",
+    ),
     "list": (
         "The length of the list and its place there speak for it.",
         "The length of the list and its place there speak against it.",
