@@ -17,7 +17,7 @@ from tagrank_es.service import messages
 from tagrank_es.service.bodies import BODIES, Body, Upload
 from tagrank_es.service.options import ServiceOptions
 from tagrank_es.service.showcase import DECODERS, Showcase
-from tagrank_es.vision import descriptor
+from tagrank_es.vision import DESCRIPTOR
 from tagrank_es.vision.extract import Visuals
 
 VERSION = version("tagrank-es")
@@ -53,7 +53,7 @@ class Api:
     def __init__(self, ranker: Ranker, showcase: Showcase, options: ServiceOptions) -> None:
         self.ranker, self.showcase, self.options = ranker, showcase, options
         model, made_by = ranker.settings.vision, ranker.corpus.statistics().vector_model
-        self._visuals = Visuals(model) if model or made_by == descriptor.NAME else None
+        self._visuals = Visuals(model) if model or made_by == DESCRIPTOR else None
 
     @_at("POST", "/v1/rank")
     def rank(self, query: messages.RankQuery, body: Photo) -> RankedPhoto:
