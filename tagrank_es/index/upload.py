@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
+from hashlib import sha256
 from itertools import repeat
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from tagrank_es.elastic.bulk import Bulk, Written, action
 from tagrank_es.elastic.client import Cluster
 from tagrank_es.photo import Photo
 
-_CANONICAL = msgspec.json.Encoder(order="deterministic", enc_hook=np.ndarray.tobytes)
+_CANONICAL = msgspec.msgpack.Encoder(order="deterministic", enc_hook=np.ndarray.tobytes)
 
 
 class Uploaded(NamedTuple):
@@ -62,5 +62,5 @@ def index_actions(photos: Sequence[Photo], batch: Batch, digests: Ints, dense: b
 def digests_of(photos: Sequence[Photo]) -> Ints:
     """63 bits that change when a record does. An index has one recipe, so its document then changes too."""
     records = (msgspec.structs.replace(photo, file=None) if photo.file else photo for photo in photos)
-    digests = b"".join([blake2b(_CANONICAL.encode(record), digest_size=8).digest() for record in records])
+    digests = b"".join([sha256(_CANONICAL.encode(record)).digest()[:8] for record in records])
     return (np.frombuffer(digests, ">u8") >> np.uint64(1)).astype(np.int64)
