@@ -1,0 +1,112 @@
+"""Ten times the paper's size, in memory: time, memory, and how far pooled rankings are from exact ones.
+
+    python -m benchmarks.scale [--steps rank agreement dense]
+
+`dense` searches vectors of 128 numbers beside faiss, for a sample of the photos.
+"""
+
+import argparse
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from scipy.stats import kendalltau
+
+from benchmarks.collection import DENSE_DIMENSIONS, PAPER_PHOTOS, collection
+from benchmarks.timing import run
+from tagrank_es import Ranker, Recipe, Settings, read_photos
+from tagrank_es.bags import Bags
+from tagrank_es.batch import Batch, stable_hashes
+from tagrank_es.concepts.precision import unit_rows
+from tagrank_es.corpus.memory.engine import MemoryCorpus
+from tagrank_es.scoring.learned.evidence import find_voters
+from tagrank_es.scoring.poll import Poll
+from tagrank_es.threads import map_ahead, usable_cores
+
+SIZES = (PAPER_PHOTOS, 10 * PAPER_PHOTOS)
+SAMPLE = 2_048
+
+
+def rank() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        run("rank", collection(100))  # Compiles.
+        small, large = (run("rank", collection(size), "-o", Path(folder, "ranked.jsonl")) for size in SIZES)
+    print(
+        f"{SIZES[0]:>9,} photos {small}\n{SIZES[1]:>9,} photos {large}: {large.seconds / small.seconds:.1f} times"
+    )
+
+
+def agreement() -> None:
+    corpus = MemoryCorpus(Recipe().collect(read_photos(collection(SIZES[1])))[0])
+    photos = corpus.batch.take(np.flatnonzero(corpus.batch.tags.sizes > 2)[:SAMPLE])
+    for method in ("learned", "vote"):
+        exact, pooled = (
+            [[tag.tag for tag in photo.tags if tag.source == "user"] for photo in ranker.rank_many(photos)]
+            for ranker in (Ranker(corpus, Settings(method=method, exact=exact)) for exact in (True, False))
+        )
+        pairs = list(zip(exact, pooled, strict=True))
+        tau = fmean(
+            kendalltau(range(len(one)), list(map(other.index, one))).statistic for one, other in pairs
+        )
+        print(
+            f"{method}: the same first tag {fmean(one[0] == other[0] for one, other in pairs):.1%}, tau {tau:.3f}"
+        )
+
+
+def dense() -> None:
+    import faiss
+
+    for size in SIZES:
+        batch = _clustered_vectors(size)
+        corpus, queries, vectors = MemoryCorpus(batch), batch.take(np.arange(SAMPLE)), batch.vectors["visual"]
+        for exact in (False, True):
+
+            def search(piece: Batch, exact: bool = exact, corpus: MemoryCorpus = corpus) -> None:
+                find_voters(Poll(corpus, piece, Settings(exact=exact)), ("visual",))
+
+            search(queries.take(np.arange(1)))  # Builds the index.
+            _timed(
+                f"{size:>9,} tagrank, {'exact' if exact else 'pooled'}",
+                list,
+                map_ahead(search, queries.pieces(512), usable_cores()),
+            )
+        flat = faiss.IndexFlatIP(DENSE_DIMENSIONS)
+        flat.add(vectors)
+        truth = _timed(f"{size:>9,} faiss, exact", flat.search, vectors[:SAMPLE], 251)[1]
+        lists = faiss.index_factory(DENSE_DIMENSIONS, "IVF1024,Flat", faiss.METRIC_INNER_PRODUCT)
+        lists.train(vectors[:50_000])
+        lists.add(vectors)
+        lists.nprobe = 8
+        found = _timed(f"{size:>9,} faiss, 8 of 1,024 lists", lists.search, vectors[:SAMPLE], 251)[1]
+        print(f"  its recall: {fmean(np.isin(*pair).mean() for pair in zip(truth, found, strict=True)):.3f}")
+
+
+def _timed(what, work, *arguments):
+    start = time.perf_counter()
+    result = work(*arguments)
+    print(f"{what}: {(time.perf_counter() - start) / SAMPLE * 1e6:,.0f} us a photo", flush=True)
+    return result
+
+
+def _clustered_vectors(size: int) -> Batch:
+    random, ids = np.random.default_rng(0), [f"p{number}" for number in range(size)]
+    centres = random.standard_normal((500, DENSE_DIMENSIONS), np.float32)
+    vectors = centres[random.integers(500, size=size)] + random.standard_normal(
+        (size, DENSE_DIMENSIONS), np.float32
+    )
+    hashes, nothing = stable_hashes(ids), Bags.empty(size)
+    batch = Batch(ids, hashes, hashes, np.zeros(size, np.bool_), nothing, nothing, {}, {})
+    return replace(
+        batch, vectors={"visual": np.vstack([unit_rows(part) for part in np.array_split(vectors, 20)])}
+    )
+
+
+if __name__ == "__main__":
+    steps = {step.__name__: step for step in (rank, agreement, dense)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", nargs="+", choices=steps, default=list(steps))
+    for name in parser.parse_args().steps:
+        steps[name]()
