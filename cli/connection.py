@@ -1,6 +1,5 @@
 """The options that name a cluster and an index, and those that set the pace of a long job."""
 
-import gc
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,6 +80,4 @@ class PaceOptions:
     ] = Pace.patience
 
     def pace(self) -> Pace:
-        # These jobs make millions of lists and no cycles. The collector would take a sixth of their time.
-        gc.set_threshold(500_000)
         return Pace(threads=self.threads, rate=self.rate, patience=self.patience)

@@ -1,5 +1,6 @@
 """The `tagrank` program."""
 
+import gc
 import pkgutil
 import signal
 import sys
@@ -29,6 +30,8 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    # Imports and records make millions of objects and few cycles, so looking for those is mostly waste.
+    gc.set_threshold(500_000)
     # Unwind on a polite kill, as on Ctrl-C, so that drafts and search contexts are cleaned up.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
@@ -39,3 +42,5 @@ def main() -> None:
     except OSError as error:
         say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # Spares the last collection, at exit.

@@ -4,7 +4,7 @@ import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import msgspec
 import numpy as np
@@ -94,6 +94,10 @@ def to_photo(record: Record) -> Photo:
 
 def distinct_tags(tags: Sequence[str | int | float | None]) -> list[str]:
     """Each tag once, in its first spelling, without the empty ones."""
+    if set(map(type, tags)) == {str}:  # Most lists are fine as they are, which one pass over them shows.
+        texts = cast(Sequence[str], tags)
+        if all(map(str.isascii, texts)) and len({*map(str.lower, map(str.strip, texts)), ""}) > len(texts):
+            return list(texts)
     spellings: dict[str, str] = {}
     for tag in tags:
         spelling = tag if type(tag) is str else _text(tag)

@@ -50,6 +50,7 @@ def run(api: Api, listener: socket.socket) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):  # Uvicorn raises the signal again once it has finished.
         signal.signal(number, server.handle_exit)
     gc.freeze()  # Or the collector walks the whole collection now and then, in some request's time.
+    gc.set_threshold(2_000)  # The command line collects seldom, which suits a job that ends.
     listener.listen(config.backlog)
     host, port = listener.getsockname()[:2]
     with json_logging():

@@ -16,7 +16,7 @@ from tagrank_es.scoring.image_text import ImageText
 from tagrank_es.scoring.learned.company import Company
 from tagrank_es.scoring.learned.looks import Likeness, concept_looks, vector_looks
 from tagrank_es.scoring.learned.match import MATCH, first_tags, main_concepts, match
-from tagrank_es.scoring.learned.sight import Sight, see
+from tagrank_es.scoring.learned.sight import see
 from tagrank_es.scoring.learned.witnesses import Usage, Witnesses
 from tagrank_es.scoring.learned.words import SPELLING, describe
 from tagrank_es.scoring.poll import Poll
@@ -68,11 +68,8 @@ def gather(poll: Poll, tags: Bags, modalities: tuple[Modality, ...], *, company:
         "use.everyone": np.full(len(tags.ids), np.log1p(usage.everyone)),
         **_list_columns(batch.tags, tags),
     }
-    if company or not views.all():
-        columns |= _fields("company", poll.statistics.derive(Company).fit(poll, tags, usage))
-        columns |= _named(
-            "company", MATCH[:2], match(tags, words.meaning, first_tags(batch.tags), skip_own=True)
-        )
+    if (wanted := (company | (views == 0))[tags.rows]).any():
+        columns |= _spread(_company_columns(poll, tags.where(wanted), words.meaning), wanted)
     if views.any():
         columns |= _visual_columns(poll, tags, usage, votes.get("visual"))
         columns |= _named("shown", MATCH, match(tags, words.meaning, main_concepts(batch.autotags)))
@@ -89,10 +86,9 @@ def with_sight(evidence: Evidence, poll: Poll, model: ImageText, wanted: Flags |
     )
     if not seen.any():
         return evidence
-    sight = np.zeros((len(Sight._fields), len(seen)))
-    sight[:, seen] = see(model, poll, evidence.tags.where(seen))
+    sight = _spread(_fields("sight", see(model, poll, evidence.tags.where(seen))), seen)
     views = np.where(seen, VIEWS.index("vision"), evidence.views)
-    return evidence._replace(views=views, columns=evidence.columns | _fields("sight", Sight(*sight)))
+    return evidence._replace(views=views, columns=evidence.columns | sight)
 
 
 def find_voters(poll: Poll, modalities: tuple[Modality, ...]) -> dict[Modality, Voters]:
@@ -129,6 +125,13 @@ def _list_columns(own: Bags, tags: Bags) -> Columns:
     }
 
 
+def _company_columns(poll: Poll, tags: Bags, meaning: Floats) -> Columns:
+    nearness = match(tags, meaning, first_tags(poll.batch.tags), skip_own=True)
+    return _fields("company", poll.statistics.derive(Company).fit(poll, tags)) | _named(
+        "company", MATCH[:2], nearness
+    )
+
+
 def _visual_columns(poll: Poll, tags: Bags, usage: Usage, votes: Votes | None) -> Columns:
     nothing = np.zeros((4, len(tags.ids)))
     columns = _named("votes", ("near", "middle", "far"), votes.lift if votes else nothing)
@@ -140,6 +143,13 @@ def _visual_columns(poll: Poll, tags: Bags, usage: Usage, votes: Votes | None) -
         looks = poll.statistics.derive(derive) if present else None
         columns |= _fields(kind, looks.likeness(poll.batch, tags, usage) if looks else Likeness(*nothing))
     return columns
+
+
+def _spread(columns: Columns, entries: Flags) -> Columns:
+    """From the flagged entries to all, with 0 for the others."""
+    table = np.zeros((len(columns), len(entries)))
+    table[:, entries] = list(columns.values())
+    return dict(zip(columns, table, strict=True))
 
 
 def _named(kind: str, names: tuple[str, ...], rows: Any) -> Columns:
