@@ -75,8 +75,9 @@ def test_voters_are_the_nearest_photos_of_other_owners(corpus_of, shape, k):
     assert records[20]["id"] not in ids_of(corpus, voters)[-1]
 
 
-def test_a_pool_holds_the_lowest_hashes(corpus_of):
-    corpus, records, pool = corpus_of(collection, *MANY_OWNERS), collection(*MANY_OWNERS), HASH_LIMIT // 2
+@pytest.mark.parametrize("pool", [HASH_LIMIT // 2, HASH_LIMIT // 4], ids=["half", "quarter"])
+def test_a_pool_holds_the_lowest_hashes(corpus_of, pool):
+    corpus, records = corpus_of(collection, *MANY_OWNERS), collection(*MANY_OWNERS)
     pooled = [record for record in public(records) if reference.id_hash(record) < pool]
     expected = [[v["id"] for v in reference.voters(asker, pooled, ["visual"], 8)] for asker in records[:12]]
     assert ids_of(corpus, search(corpus, records[:12], 8, pool=pool)) == expected

@@ -42,12 +42,12 @@ class Question:
         return min(max(each * self.wanted, _FEWEST_CANDIDATES), queries.MOST_CANDIDATES)
 
     def body(self, by_owner: bool) -> Json:
-        modality, pool = self.search.modality, self.search.pool
-        filters: list[Json] = [] if pool is None else [{"range": {"hash": {"lt": pool}}}]
+        modality, pool = self.search.modality, queries.to_pool(self.search.pool)
         rest = queries.nearest_first(self.wanted, by_owner)
         if self.vector is None:
             retrieve = queries.more_like_this if self.search.retriever == "mlt" else queries.sparse
-            return {"query": retrieve(modality, self.concepts, filters)} | rest
+            return {"query": retrieve(modality, self.concepts, pool)} | rest
+        filters = [{"bool": pool}] if pool else []
         if self.hits:
             filters.append({"bool": {"must_not": {"terms": {"owner_hash": [hit[2] for hit in self.hits]}}}})
         if not self.concepts:
@@ -56,7 +56,7 @@ class Question:
         # The projection proposes, and the concepts give the exact similarity.
         nearest = queries.knn(f"projected.{modality}", self.vector, self.candidates, filters)
         return (
-            {"query": queries.sparse(modality, self.concepts, [{"knn": nearest}])}
+            {"query": queries.sparse(modality, self.concepts, {"filter": {"knn": nearest}})}
             | rest
             | {"track_total_hits": True}
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from tagrank_es.batch import HASH_LIMIT
 from tagrank_es.elastic.client import Json
 from tagrank_es.photo import Modality
 from tagrank_es.records import MAX_CONCEPTS
@@ -9,14 +10,23 @@ from tagrank_es.records import MAX_CONCEPTS
 MOST_CANDIDATES = 10_000  # Elasticsearch's limit for kNN.
 
 
-def sparse(modality: Modality, concepts: Mapping[str, float], filters: list[Json]) -> Json:
+def to_pool(pool: int | None) -> Json:
+    """Clauses of a `bool`. Under a filter each photo is slower to score, so only a small pool gains."""
+    if pool is None:
+        return {}
+    if pool > HASH_LIMIT // 3:
+        return {"must_not": {"range": {"hash": {"gte": pool}}}}
+    return {"filter": {"range": {"hash": {"lt": pool}}}}
+
+
+def sparse(modality: Modality, concepts: Mapping[str, float], limit: Json) -> Json:
     """The exact dot product. The `sparse_vector` query would prune, and is not in every build."""
     field = f"concepts.{modality}"
     terms = [{"term": {field: {"value": name, "boost": weight}}} for name, weight in concepts.items()]
-    return {"bool": {"should": terms, "filter": filters, "minimum_should_match": 1}}
+    return {"bool": {"should": terms, "minimum_should_match": 1} | limit}
 
 
-def more_like_this(modality: Modality, concepts: Mapping[str, float], filters: list[Json]) -> Json:
+def more_like_this(modality: Modality, concepts: Mapping[str, float], limit: Json) -> Json:
     """BM25 over the concepts' names. Its defaults are for prose, and find nothing in short lists."""
     like = {
         "fields": [f"terms.{modality}"],
@@ -26,7 +36,7 @@ def more_like_this(modality: Modality, concepts: Mapping[str, float], filters: l
         "max_query_terms": MAX_CONCEPTS,
         "minimum_should_match": 1,
     }
-    return {"bool": {"must": {"more_like_this": like}, "filter": filters}}
+    return {"bool": {"must": {"more_like_this": like}} | limit}
 
 
 def knn(field: str, vector: list[int] | str, k: int, filters: list[Json]) -> Json:
