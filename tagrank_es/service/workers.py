@@ -45,7 +45,7 @@ class Workers:
             self.requests, self._bytes = self.requests - 1, self._bytes - size
 
     async def run(self, job: Callable[[], Result]) -> Result:
-        """An outage ends the wait. A thread stuck in it gives up its place, and ends in its own time."""
+        """An outage ends the wait."""
         self.ensure_ready()
         with CancelScope() as scope:
             self._waiting.add(scope)
@@ -62,19 +62,23 @@ class Workers:
         while True:
             await anyio.sleep(CHECK_SECONDS)
             before, self.outage = self.outage, await self._try(check)
-            if self.outage:
-                for scope in self._waiting:
-                    scope.cancel()
             if self.outage and not before:
+                self._abandon()
                 LOG.warning("not ready", extra={"fields": {"cause": str(self.outage)}})
             elif before and not self.outage:
                 LOG.info("ready again")
+
+    def _abandon(self) -> None:
+        """Threads that are stuck end in their own time. They would keep their places, so make new ones."""
+        for scope in self._waiting:
+            scope.cancel()
+        self._threads = CapacityLimiter(self._threads.total_tokens)
 
     async def _try(self, check: Callable[[], None]) -> ClusterError | None:
         finished = self._finished
         try:
             with anyio.fail_after(PATIENCE_SECONDS):
-                await to_thread.run_sync(check, abandon_on_cancel=True)
+                await to_thread.run_sync(check, abandon_on_cancel=True, limiter=CapacityLimiter(1))
         except ClusterError as error:
             # One refusal by a busy cluster is no reason to drop the requests that it is answering.
             return None if error.status == 429 and self._finished > finished else error

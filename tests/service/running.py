@@ -56,7 +56,11 @@ def over_index(index):
 
 @contextmanager
 def serving(api):
-    server = uvicorn.Server(uvicorn.Config(build_app(api), log_config=None, access_log=False, ws="none"))
+    server = uvicorn.Server(
+        uvicorn.Config(
+            build_app(api), log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=5
+        )
+    )
     with reserve(api.options) as listener:
         listener.listen()
         http = Http(f"http://127.0.0.1:{listener.getsockname()[1]}")
