@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,9 @@ pytest_plugins = ["tests.servers"]
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+# The image-text model needs the vision extra, which CI always has.
+collect_ignore = [] if find_spec("torch") or "CI" in os.environ else ["vision"]
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
