@@ -58,7 +58,7 @@ def search(queries: Rows, twins: Ints, photos: Rows, postings: Postings, owners:
     progress = Progress(
         np.empty(entries, np.uint16),
         np.empty(entries, np.int64),
-        np.empty((GROUP, len(room)), np.int64),
+        np.empty((min(GROUP, len(best)), len(room)), np.int64),
         counters[0],
         counters[1],
         counters[2],
