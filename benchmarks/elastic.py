@@ -13,7 +13,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
@@ -90,9 +90,15 @@ class Benchmark:
         rankers: dict[str, Callable[..., Any]] = {"plain": PlainRecipe(self.options.es, self.index.name).rank}
         rankers |= {method: self.index.ranker(method=method).rank for method in self.options.methods}
         with self.path.open() as lines:
-            records = [json.loads(line) for line in islice(lines, 2 * self.options.requests)]
-        times = np.array([[timed(rank, record) for rank in rankers.values()] for record in records])
-        medians, tails = np.percentile(times[len(times) // 2 :], [50, 99], axis=0)  # The first half warms.
+            records = [json.loads(line) for line in islice(lines, WARMING_PHOTOS)]
+        for rank in rankers.values():  # A server runs for days, and its JVM needs thousands of requests.
+            others, end = cycle(records[::-1]), time.monotonic() + self.options.warming
+            while time.monotonic() < end:
+                rank(next(others))
+        times = [
+            [timed(rank, record) for rank in rankers.values()] for record in records[: self.options.requests]
+        ]
+        medians, tails = np.percentile(times, [50, 99], axis=0)
         for name, median, tail in zip(rankers, medians, tails, strict=True):
             print(
                 f"one photo, {name}: {median * 1e3:.1f} ms (p99 {tail * 1e3:.0f}), {medians[0] / median:.1f}x"
@@ -145,6 +151,7 @@ if __name__ == "__main__":
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     parser.add_argument("--methods", nargs="+", default=["vote", "learned"])
     parser.add_argument("--requests", type=int, default=400)
+    parser.add_argument("--warming", type=float, default=25, help="seconds for each ranker")
     parser.add_argument("--keep", action="store_true")
     benchmark = Benchmark(parser.parse_args())
     for step in benchmark.options.steps:
