@@ -22,7 +22,9 @@ def test_compose_accepts_the_file_and_binds_to_loopback():
     command = ["docker-compose", "-f", ROOT / "docker/compose.yaml", "config", "--format", "json"]
     output = subprocess.check_output(command, env=os.environ | {"TAGRANK_SERVE_KEY": "k" * 16})
     services = json.loads(output)["services"]
-    assert [port["host_ip"] for service in services.values() for port in service["ports"]] == ["127.0.0.1"] * 3
+    assert [port["host_ip"] for service in services.values() for port in service["ports"]] == [
+        "127.0.0.1"
+    ] * 3
     assert [services[name]["image"].split(":")[1] for name in ("elasticsearch", "kibana")] == [VERSION] * 2
     assert Path(services["tagrank"]["build"]["context"]) == ROOT
 
