@@ -1,6 +1,6 @@
 """Times every command, method, retriever and reader, through the command line, Python and HTTP.
 
-    python -m benchmarks.breadth [--photos 100 20000] [--parks FILE] [--images FOLDER] [--es URL] [--parts ...]
+    python -m benchmarks.breadth [--photos 100 20000] [--parks FILE] [--images FOLDER] [--es URL]
 
 It is for finding what is out of line with the work it does: compare the microseconds a photo.
 """

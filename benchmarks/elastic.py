@@ -1,6 +1,6 @@
 """Ingest, one request and rerank, each beside its yardstick on the same server in the same run.
 
-    python -m benchmarks.elastic --es URL [--photos N] [--shards N] [--steps bulk ingest request rerank]
+    python -m benchmarks.elastic --es URL [--photos N] [--shards N] [--steps bulk ingest request rerank busy]
 
 CPU times are printed too, since on a busy machine they say more than the clock does.
 It replaces the index that --index names, and deletes it at the end unless --keep is given.
@@ -13,12 +13,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from benchmarks.collection import PAPER_PHOTOS, collection
 from benchmarks.elastic_plain import PlainRecipe
@@ -30,8 +32,9 @@ from tagrank_es.index.options import IngestOptions, Pace
 from tagrank_es.index.scan import threads_of
 from tagrank_es.index.upload import digests_of, index_actions
 from tagrank_es.threads import map_ahead
+from tagrank_es.writers import write_records
 
-STEPS = ("bulk", "ingest", "request", "rerank")
+STEPS = ("bulk", "ingest", "request", "rerank", "busy")
 WARMING_PHOTOS = 20_000
 
 
@@ -110,6 +113,20 @@ class Benchmark:
             self._report(f"rerank, {method}", cost := self._cost(self._command, "rerank", "--method", method))
             if self.plain_seconds:
                 print(f"  {self.plain_seconds / cost.seconds:.0f}x the plain recipe photo by photo")
+
+    def busy(self) -> None:
+        """Requests at default settings while an ingest adds new photos."""
+        rank, times = self.index.ranker(method="learned").rank, []
+        photos = list(islice(read_photos(self.path), WARMING_PHOTOS))
+        rank(photos[0])
+        with NamedTemporaryFile(suffix=".jsonl") as new, ThreadPoolExecutor() as pool:
+            write_records((replace(photo, id=f"new-{photo.id}") for photo in photos), Path(new.name))
+            ingesting = pool.submit(self._command, "ingest", new.name)
+            while not ingesting.done():
+                times.append(timed(rank, photos[len(times) % len(photos)]))
+            ingesting.result()
+        median, tail = np.percentile(times, [50, 99]) * 1e3
+        print(f"one photo during an ingest: {median:.1f} ms (p99 {tail:.0f}), over {len(times):,} requests")
 
     def _send(self, bodies: Iterator[bytes]) -> None:
         def send(body: bytes) -> bool:

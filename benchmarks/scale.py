@@ -34,9 +34,8 @@ def rank() -> None:
     with tempfile.TemporaryDirectory() as folder:
         run("rank", collection(100))  # Compiles.
         small, large = (run("rank", collection(size), "-o", Path(folder, "ranked.jsonl")) for size in SIZES)
-    print(
-        f"{SIZES[0]:>9,} photos {small}\n{SIZES[1]:>9,} photos {large}: {large.seconds / small.seconds:.1f} times"
-    )
+    print(f"{SIZES[0]:>9,} photos {small}")
+    print(f"{SIZES[1]:>9,} photos {large}: {large.seconds / small.seconds:.1f} times")
 
 
 def agreement() -> None:
@@ -51,9 +50,8 @@ def agreement() -> None:
         tau = fmean(
             kendalltau(range(len(one)), list(map(other.index, one))).statistic for one, other in pairs
         )
-        print(
-            f"{method}: the same first tag {fmean(one[0] == other[0] for one, other in pairs):.1%}, tau {tau:.3f}"
-        )
+        same_first = fmean(one[0] == other[0] for one, other in pairs)
+        print(f"{method}: the same first tag {same_first:.1%}, Kendall's tau {tau:.3f}")
 
 
 def dense() -> None:

@@ -14,6 +14,7 @@ from tagrank_es.readers import ReadOptions, read_photos
 from tagrank_es.readers.options import DateOrder
 from tagrank_es.readers.tags import SEPARATORS
 from tagrank_es.settings import Settings
+from tagrank_es.vision import DESCRIPTOR
 
 _INPUT = typer.Argument(
     metavar="INPUT...",
@@ -71,13 +72,19 @@ class InputOptions:
         return progress(photos, "reading")
 
 
-def with_pictures(photos: Iterable[Photo], settings: Settings, outcome: Outcome) -> Iterable[Photo]:
-    """Image files get the vectors that the settings call for: a model's, or colour and texture for NVLV."""
-    if not (settings.vision or settings.method == "nvlv"):
+def with_pictures(photos: Iterable[Photo], vector_model: str | None, outcome: Outcome) -> Iterable[Photo]:
+    """Image files get vectors from that model, which may be the colour and texture descriptor."""
+    if vector_model is None:
         return photos
     from tagrank_es.vision.extract import with_visuals
 
-    return with_visuals(photos, settings.vision, on_reject=outcome.reject)
+    return with_visuals(
+        photos, None if vector_model == DESCRIPTOR else vector_model, on_reject=outcome.reject
+    )
+
+
+def vector_model_for(settings: Settings) -> str | None:
+    return settings.vision or (DESCRIPTOR if settings.method == "nvlv" else None)
 
 
 def _fields(pairs: list[str]) -> dict[str, str]:

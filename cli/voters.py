@@ -8,7 +8,7 @@ import typer
 
 from tagrank_es.cli.connection import ConnectionOptions
 from tagrank_es.cli.console import Outcome, say
-from tagrank_es.cli.inputs import InputOptions, with_pictures
+from tagrank_es.cli.inputs import InputOptions, vector_model_for, with_pictures
 from tagrank_es.cli.ranking import RankingOptions, RecipeOptions, Threads
 from tagrank_es.errors import SettingsError
 from tagrank_es.index.options import BRIEF_PATIENCE
@@ -54,7 +54,7 @@ class RankerOptions:
         from tagrank_es.scoring.catalogue import method_for
 
         def collect(sources: Sequence[str]) -> "Batch":
-            photos = with_pictures(self.reading.read(sources, outcome), settings, outcome)
+            photos = with_pictures(self.reading.read(sources, outcome), vector_model_for(settings), outcome)
             batch, repeated = recipe.collect(map(on_photo, photos), method_for(settings).modalities)
             outcome.counts[REPEATED] += repeated
             return batch

@@ -9,7 +9,7 @@ import typer
 from tqdm import tqdm
 
 from tagrank_es.cli.console import Outcome, say
-from tagrank_es.cli.inputs import InputOptions, Inputs, with_pictures
+from tagrank_es.cli.inputs import InputOptions, Inputs, vector_model_for, with_pictures
 from tagrank_es.cli.ranking import RankingOptions, RecipeOptions, Threads
 from tagrank_es.cli.voters import REPEATED
 from tagrank_es.errors import SettingsError
@@ -75,7 +75,9 @@ def evaluate(
     outcome = Outcome()
     # Opened first, so that a path that cannot be written fails before the work.
     with replacing(options.report) if options.report else nullcontext() as page:
-        findings = study.run(with_pictures(reading.read(inputs, outcome), ranking.settings(), outcome))
+        findings = study.run(
+            with_pictures(reading.read(inputs, outcome), vector_model_for(ranking.settings()), outcome)
+        )
         if page:
             # Just the names: a report gets passed around, and a path or URL can hold what is private.
             page.write(

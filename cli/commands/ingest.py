@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Annotated
 
 import typer
@@ -11,7 +12,6 @@ from tagrank_es.cli.voters import REPEATED
 from tagrank_es.index.options import IngestOptions
 from tagrank_es.photo import Photo
 from tagrank_es.readers import Rejection
-from tagrank_es.settings import Settings
 from tagrank_es.vision import DEFAULT_MODEL
 
 
@@ -39,17 +39,21 @@ def ingest(
     """Add photos to an index, or update them."""
     from tagrank_es.index.removal import PruneRefusedError
 
-    outcome, model = Outcome(), vision_model or (DEFAULT_MODEL if vision else None)
+    outcome, index = Outcome(), connection.open(concepts.recipe())
+    model = vision_model or (DEFAULT_MODEL if vision else None)
 
     def photos() -> Iterator[Photo]:
-        yield from with_pictures(reading.read(inputs, outcome), Settings(vision=model), outcome)
+        for from_files, some in groupby(reading.read(inputs, outcome), lambda photo: bool(photo.file)):
+            # Without the model that the index's vectors came from, a second ingest would drop them.
+            used = (model or index.vector_model()) if from_files else None
+            yield from with_pictures(some, used, outcome)
         if prune and outcome.counts["rejected"]:
             raise PruneRefusedError("nothing was pruned, since the photo of a rejected record would go too")
 
     options = IngestOptions(
         shards=shards, dense=dense, prune=prune, prune_limit=prune_limit, pace=pace.pace()
     )
-    done = connection.open(concepts.recipe()).ingest(
+    done = index.ingest(
         photos(),
         options,
         on_reject=lambda id_, cause: outcome.reject(Rejection(f"photo {id_!r}", None, cause)),

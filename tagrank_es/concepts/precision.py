@@ -5,13 +5,18 @@ import numpy as np
 from tagrank_es.arrays import Floats
 from tagrank_es.bags import Bags
 
-_NINE_BITS = np.uint32(0xFFFF_8000)  # Of a float32: what Lucene keeps of a sparse weight.
+_NINE_BITS = np.uint32(0xFFFF_8000)  # Of a float32.
 _SMALLEST_WEIGHT = 2.0**-60  # The product of two is still a normal float32.
 DENSE_STEPS = 2_048  # Products of such steps, and their sums up to 4, are exact in float32.
 
 
+def nine_bits(weights: Floats) -> Floats:
+    """What Lucene keeps of a sparse weight: 9 significant bits, cut toward zero."""
+    return (weights.astype(np.float32).view(np.uint32) & _NINE_BITS).view(np.float32)
+
+
 def unit_bags(bags: Bags) -> Bags:
-    """Each row at length 1, its weights cut toward zero at 9 significant bits."""
+    """Each row at length 1, its weights cut to nine bits."""
     weights, starts, sizes = (
         bags.weights.astype(np.float64),
         bags.starts[:-1][bags.sizes > 0],
@@ -19,8 +24,7 @@ def unit_bags(bags: Bags) -> Bags:
     )
     # Scaling by a power of two changes no digit, and keeps the squares in range.
     weights = np.ldexp(weights, -np.frexp(np.maximum.reduceat(weights, starts))[1].repeat(sizes))
-    unit = (weights / np.sqrt(bags.row_sums(weights**2))[bags.rows]).astype(np.float32)
-    cut = (unit.view(np.uint32) & _NINE_BITS).view(np.float32)
+    cut = nine_bits(weights / np.sqrt(bags.row_sums(weights**2))[bags.rows])
     return Bags(bags.starts, bags.ids, cut, bags.names).where(cut >= _SMALLEST_WEIGHT)
 
 

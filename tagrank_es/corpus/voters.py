@@ -8,6 +8,7 @@ import numpy as np
 from tagrank_es.arrays import Flags, Floats, Ints
 
 NOBODY = -1
+SPARE_VOTERS = 2  # The asking photo and its owner are dropped after a search, so that twins can share one.
 
 
 class Voters(NamedTuple):

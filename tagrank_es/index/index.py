@@ -15,6 +15,7 @@ from tagrank_es.corpus.elastic.definition import (
 )
 from tagrank_es.corpus.elastic.engine import ElasticCorpus, stored_photos
 from tagrank_es.corpus.elastic.recipes import record_recipe, restore_recipe
+from tagrank_es.corpus.elastic.snapshot import read_snapshot
 from tagrank_es.corpus.elastic.state import State
 from tagrank_es.elastic.client import Cluster, ClusterLike
 from tagrank_es.elastic.errors import MissingIndexError, UnsuitableIndexError
@@ -106,6 +107,11 @@ class Index:
 
     def status(self) -> Status:
         return status(self._state, self._definition())
+
+    def vector_model(self) -> str | None:
+        """What made the indexed visual vectors, if their records said."""
+        snapshot = read_snapshot(self._state)
+        return snapshot.census.vector_model if snapshot else None
 
     def settings(self, **changes: Any) -> Settings:
         """Those of the last rerank, or else the defaults, with any fields changed."""

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from os import PathLike, fspath
 
-from tagrank_es.errors import RecordError
 from tagrank_es.photo import Photo
 from tagrank_es.readers.entries import Rejection, refuse
 from tagrank_es.readers.options import ReadOptions

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from PIL import Image
 
 from tagrank_es.cli.connection import ConnectionOptions
 from tagrank_es.cli.voters import RankerOptions
@@ -67,3 +68,11 @@ def test_who_votes(monkeypatch, typed, variables, inputs, corpus, expected):
             options.uses_index(inputs)
     else:
         assert options.uses_index(inputs) == expected
+
+
+def test_image_files_keep_their_vectors_when_ingested_again(tagrank, es_url, index, tmp_path):
+    Image.linear_gradient("L").save(tmp_path / "a.png")
+    where, records = ("--es", es_url, "--index", index.name), tagrank("extract", tmp_path).stdout
+    tagrank("ingest", "-", *where, stdin=records)
+    assert "1 unchanged" in tagrank("ingest", tmp_path, *where).stderr
+    assert index.status().with_vectors == {"visual": 1}

@@ -8,7 +8,8 @@ import numpy as np
 
 from tagrank_es.bags import Bags
 from tagrank_es.batch import Batch, one_model, stack_vectors
-from tagrank_es.corpus.elastic.numbers import as_indexed, as_short, as_steps, from_steps
+from tagrank_es.concepts.precision import nine_bits
+from tagrank_es.corpus.elastic.numbers import as_short, as_steps, from_steps
 from tagrank_es.corpus.elastic.projection import PROJECTED, project
 from tagrank_es.elastic.client import Json
 from tagrank_es.photo import MODALITIES, Modality, Photo
@@ -79,7 +80,7 @@ def batch_of(
         np.array([document["private"] for document in documents], np.bool_),
         Bags.of(list(map(spellings_of, contents))),
         Bags.weighted([content.get("autotags", {}) for content in contents]),
-        {m: replace(found, weights=as_indexed(found.weights)) for m, found in bags.items() if found.names},
+        {m: replace(found, weights=nine_bits(found.weights)) for m, found in bags.items() if found.names},
         {
             m: from_steps(stack_vectors([(1, np.array(own[m]) if m in own else None) for own in vectors]))
             for m in {name for own in vectors for name in own} & {*modalities, "visual"}

@@ -13,10 +13,9 @@ from tagrank_es.corpus.elastic.numbers import as_steps
 from tagrank_es.corpus.elastic.projection import PROJECTED, project
 from tagrank_es.corpus.protocol import Search
 from tagrank_es.corpus.statistics import Statistics
-from tagrank_es.corpus.voters import Voters
+from tagrank_es.corpus.voters import SPARE_VOTERS, Voters
 from tagrank_es.elastic.client import Cluster, Json, hits_of
 
-_SPARE_VOTERS = 2  # The asking photo and its owner are dropped after the search, so twins can share one.
 _FEWEST_CANDIDATES = 200
 _CANDIDATES_A_VOTER = {"vectors": 2, "projected": 8}
 
@@ -34,7 +33,7 @@ class Question:
 
     @property
     def wanted(self) -> int:
-        return self.search.k + _SPARE_VOTERS
+        return self.search.k + SPARE_VOTERS
 
     @property
     def candidates(self) -> int:

@@ -5,19 +5,12 @@ import numpy as np
 from tagrank_es.arrays import Floats, Ints
 from tagrank_es.concepts.precision import DENSE_STEPS
 
-_LOST_BITS = 15  # Of a float32, in a sparse vector.
-
 
 def as_short(weights: Floats) -> Floats:
-    """Weights of 9 bits, rounded up at four digits: too little to reach the next weight of 9 bits."""
+    """Weights of 9 bits, rounded up at four digits: too little to reach the next, so `nine_bits` undoes it."""
     wide = weights.astype(np.float64)
     scale = 10 ** (3 - np.floor(np.log10(wide)))
     return np.ceil(wide * scale) / scale
-
-
-def as_indexed(weights: Floats) -> Floats:
-    """What Elasticsearch keeps of a sparse vector's weights. It undoes `as_short`."""
-    return (weights.astype(np.float32).view(np.uint32) >> _LOST_BITS << _LOST_BITS).view(np.float32)
 
 
 def as_steps(vectors: Floats) -> Ints:

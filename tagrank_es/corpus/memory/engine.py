@@ -16,11 +16,9 @@ from tagrank_es.corpus.memory.shortlist import read_out
 from tagrank_es.corpus.memory.sparse import SparseIndex
 from tagrank_es.corpus.protocol import Search, VoterCard
 from tagrank_es.corpus.statistics import SAMPLE_SIZE, Statistics, votes_by_owner
-from tagrank_es.corpus.voters import Voters
+from tagrank_es.corpus.voters import SPARE_VOTERS, Voters
 from tagrank_es.errors import SettingsError
 from tagrank_es.photo import Modality
-
-_SPARE_VOTERS = 2  # The asking photo and its owner are dropped after the search, so twins can share one.
 
 Places = tuple[Ints, Ints, Ints]  # The handle, hash and owner at each place of an index.
 
@@ -98,9 +96,9 @@ class MemoryCorpus:
             if len(rows := (search.asking & able).nonzero()[0]):
                 index, places = self._index(modality, is_dense, search.pool)
                 if isinstance(index, DenseIndex):
-                    best = index.search(batch.vectors[modality][rows], search.k + _SPARE_VOTERS)
+                    best = index.search(batch.vectors[modality][rows], search.k + SPARE_VOTERS)
                 else:
-                    best = index.search(batch.concepts[modality], rows, search.k + _SPARE_VOTERS)
+                    best = index.search(batch.concepts[modality], rows, search.k + SPARE_VOTERS)
                 best.sort(axis=1)
                 read_out(
                     best, places, (rows, batch.hashes[rows], self._statistics.owners_of(batch)[rows]), voters

@@ -44,7 +44,7 @@ class Context(NamedTuple):
         return cls(confirmed, doubt / np.maximum(asked, 1), mentioned, _belonging(evidence, mentioned))
 
     def probabilities(self, log_odds: Floats) -> Floats:
-        # Doubt weighs up to four times as much where the trees are unsure: a clear picture outweighs a setting.
+        # Doubt weighs more where the trees are unsure, so that a clear picture outweighs its setting.
         doubt = self.doubt * (1 + 3 * logistic(-log_odds))
         alone = self.belongs * logistic(log_odds + _MENTION * self.mentioned - doubt)
         # The modalities largely share their voters, so only the surest counts.
