@@ -7,7 +7,7 @@ from tagrank_es.concepts.precision import DENSE_STEPS
 
 
 def as_short(weights: Floats) -> Floats:
-    """Weights of 9 bits, rounded up at four digits: too little to reach the next, so `nine_bits` undoes it."""
+    """Weights of 9 bits, rounded up at four digits: so little that `nine_bits` undoes it."""
     wide = weights.astype(np.float64)
     scale = 10 ** (3 - np.floor(np.log10(wide)))
     return np.ceil(wide * scale) / scale
