@@ -6,8 +6,8 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from tagrank_es.concepts.precision import nine_bits
 from tagrank_es.corpus.elastic.definition import check_name
-from tagrank_es.corpus.elastic.numbers import as_indexed
 from tagrank_es.corpus.elastic.state import State
 from tagrank_es.elastic.bulk import Bulk, action
 from tagrank_es.elastic.client import Json
@@ -72,4 +72,4 @@ class TargetIndex:
 def _comparable(relevance: list[Json] | Json | None) -> dict[str, float]:
     """Version 9 may give the field back without its list, and with just the bits that it indexes."""
     weights = (relevance[0] if isinstance(relevance, list) else relevance) if relevance else {}
-    return dict(zip(weights, as_indexed(np.array(list(weights.values()))).tolist(), strict=True))
+    return dict(zip(weights, nine_bits(np.array(list(weights.values()))).tolist(), strict=True))
