@@ -72,6 +72,7 @@ def test_a_failed_run_leaves_the_old_output(tagrank, sample, tmp_path):
     ("arguments", "cause"),
     [
         (["missing.jsonl"], "missing.jsonl: No such file"),
+        (["in.jsonl", "-o", "./in.jsonl"], "is an input"),
         (["-", "-k", "1001"], "k must be from 1 to 1,000"),
         (["-", "--modalities", "smell"], "modality must be one of"),
         (["-", "--min-score", "50"], "from 0 to 1"),
