@@ -76,4 +76,6 @@ class RankerOptions:
         for modality in settings.modalities or ():
             if not (statistics.with_concepts.get(modality) or statistics.with_vectors.get(modality)):
                 say(f"warning: no voter has the {modality} modality")
+        if settings.vision and len(batch) and not batch.has_vector("visual").any():
+            say("warning: no photo is an image file or has a visual vector, so --vision changes nothing")
         return Ranker(corpus, settings, threads=self.threads), batch
