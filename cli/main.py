@@ -43,4 +43,5 @@ def main() -> None:
         say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
         sys.exit(1)
     finally:
-        gc.freeze()  # Spares the last collection, at exit.
+        if "torch" not in sys.modules:  # Its extensions would report what is left as leaks.
+            gc.freeze()  # Spares the last collection, at exit.
