@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
 from benchmarks.collection import PAPER_PHOTOS, collection
@@ -25,8 +26,7 @@ def peer_seconds(path: Path, share: float) -> float:
     seconds = 0.0
     for modality, bags in batch.concepts.items():
         print(f"{modality}: {len(bags.names):,} concepts, {bags.sizes.mean():.1f} a photo")
-        photos = bags.matrix()
-        photos.indptr = photos.indptr.astype(photos.indices.dtype)
+        photos = csr_matrix(bags.matrix())
         queries, transposed = photos[: round(share * len(batch))], photos.T.tocsr()
         start = time.perf_counter()
         sp_matmul_topn(queries, transposed, top_n=K + 1, n_threads=usable_cores())
