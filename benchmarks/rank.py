@@ -27,6 +27,7 @@ def peer_seconds(path: Path, share: float) -> float:
     for modality, bags in batch.concepts.items():
         print(f"{modality}: {len(bags.names):,} concepts, {bags.sizes.mean():.1f} a photo")
         photos = csr_matrix(bags.matrix())
+        photos.indices, photos.indptr = (array.astype("int32") for array in (photos.indices, photos.indptr))
         queries, transposed = photos[: round(share * len(batch))], photos.T.tocsr()
         start = time.perf_counter()
         sp_matmul_topn(queries, transposed, top_n=K + 1, n_threads=usable_cores())
