@@ -14,7 +14,7 @@ from tagrank_es.readers import ReadOptions, read_photos
 from tagrank_es.readers.options import DateOrder
 from tagrank_es.readers.tags import SEPARATORS
 from tagrank_es.settings import Settings
-from tagrank_es.vision import DESCRIPTOR
+from tagrank_es.vision import DEFAULT_MODEL, DESCRIPTOR
 
 _INPUT = typer.Argument(
     metavar="INPUT...",
@@ -70,6 +70,18 @@ class InputOptions:
             *sources, options=options, on_reject=outcome.reject, on_notice=say, skipped=outcome.counts
         )
         return progress(photos, "reading")
+
+
+@dataclass
+class VisionOptions:
+    vision: Annotated[bool, typer.Option("--vision", help="Describe image files with a model.")] = False
+    vision_model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help=f"That model's name or folder. [default: {DEFAULT_MODEL}]"),
+    ] = None
+
+    def model(self) -> str | None:
+        return self.vision_model or (DEFAULT_MODEL if self.vision else None)
 
 
 def with_pictures(photos: Iterable[Photo], vector_model: str | None, outcome: Outcome) -> Iterable[Photo]:

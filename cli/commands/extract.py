@@ -5,26 +5,18 @@ from typing import Annotated
 import typer
 
 from tagrank_es.cli.console import Outcome
-from tagrank_es.cli.inputs import InputOptions, Inputs
+from tagrank_es.cli.inputs import InputOptions, Inputs, VisionOptions
+from tagrank_es.cli.outputs import Output
 from tagrank_es.files import read_lines
 from tagrank_es.photo import Photo
-from tagrank_es.vision import DEFAULT_MODEL
 from tagrank_es.writers import write_records
 
 
 def extract(
     inputs: Inputs,
     *,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write here, not to standard output.")
-    ] = None,
-    vision: Annotated[
-        bool, typer.Option("--vision", help="Describe image files with a model, not by colour and texture.")
-    ] = False,
-    vision_model: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help=f"That model's name or folder. [default: {DEFAULT_MODEL}]"),
-    ] = None,
+    output: Output = None,
+    seeing: VisionOptions,
     concepts: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The visual concepts to look for, one a line.")
     ] = None,
@@ -47,7 +39,7 @@ def extract(
             outcome.counts["from image files"] += bool(photo.file)
             yield photo
 
-    model = vision_model or (DEFAULT_MODEL if vision else None)
+    model = seeing.model()
     vocabulary = read_lines(concepts) if concepts else None
     photos = with_visuals(reading.read(inputs, outcome), model, vocabulary, outcome.reject)
     if places:

@@ -6,13 +6,12 @@ import typer
 
 from tagrank_es.cli.connection import ConnectionOptions, PaceOptions
 from tagrank_es.cli.console import Outcome
-from tagrank_es.cli.inputs import InputOptions, Inputs, with_pictures
+from tagrank_es.cli.inputs import InputOptions, Inputs, VisionOptions, with_pictures
 from tagrank_es.cli.ranking import RecipeOptions
 from tagrank_es.cli.voters import REPEATED
 from tagrank_es.index.options import IngestOptions
 from tagrank_es.photo import Photo
 from tagrank_es.readers import Rejection
-from tagrank_es.vision import DEFAULT_MODEL
 
 
 def ingest(
@@ -27,11 +26,7 @@ def ingest(
     prune_limit: Annotated[
         float, typer.Option(min=0, max=1, metavar="SHARE", help="The most of the index that --prune removes.")
     ] = IngestOptions.prune_limit,
-    vision: Annotated[bool, typer.Option("--vision", help="Describe image files with a model.")] = False,
-    vision_model: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help=f"That model's name or folder. [default: {DEFAULT_MODEL}]"),
-    ] = None,
+    seeing: VisionOptions,
     pace: PaceOptions,
     concepts: RecipeOptions,
     reading: InputOptions,
@@ -40,7 +35,7 @@ def ingest(
     from tagrank_es.index.removal import PruneRefusedError
 
     outcome, index = Outcome(), connection.open(concepts.recipe())
-    model = vision_model or (DEFAULT_MODEL if vision else None)
+    model = seeing.model()
 
     def photos() -> Iterator[Photo]:
         for from_files, some in groupby(reading.read(inputs, outcome), lambda photo: bool(photo.file)):

@@ -6,6 +6,7 @@ import typer
 
 from tagrank_es.cli.console import Outcome, progress
 from tagrank_es.cli.inputs import Inputs
+from tagrank_es.cli.outputs import Output
 from tagrank_es.cli.voters import RankerOptions
 from tagrank_es.errors import SettingsError
 from tagrank_es.files import read_lines
@@ -17,9 +18,7 @@ from tagrank_es.writers import write_ranked
 def rank(
     inputs: Inputs,
     *,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write here, not to standard output.")
-    ] = None,
+    output: Output = None,
     only: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Rank just these ids, one a line. All photos still vote."),
