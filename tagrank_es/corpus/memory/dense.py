@@ -1,12 +1,13 @@
-"""Exact top-k search over dense vectors: a matrix product, then the shortlist."""
+"""Exact top-k search over dense vectors: a matrix product for each block of photos, then the shortlist."""
 
 import numpy as np
 
-from tagrank_es.arrays import Floats, Ints, compiled
-from tagrank_es.corpus.memory.shortlist import cut, finish, key_of, new_shortlist, owners_to_tell_apart
-from tagrank_es.corpus.memory.simd import LANES, flags_above, lowest_flag
+from tagrank_es.arrays import Floats, Ints, without_allocation
+from tagrank_es.corpus.memory import simd
+from tagrank_es.corpus.memory.shortlist import Shortlister, Shortlists, offer, trim
+from tagrank_es.corpus.memory.simd import LANES
 
-_SCORES_AT_ONCE = 1 << 24
+_SCORES_AT_ONCE = 1 << 20  # So that they are still in the cache when they are read.
 
 
 class DenseIndex:
@@ -14,32 +15,30 @@ class DenseIndex:
         """The rows come in the order of their hashes."""
         self.rows = np.arange(len(vectors))
         self._vectors = np.pad(vectors, ((0, -len(vectors) % LANES), (0, 0)))
-        self._owners = owners_to_tell_apart(owners)
+        self._shortlister = Shortlister(owners)
 
-    def search(self, vectors: Floats, k: int) -> Ints:
-        """The shortlist keys of each row's k nearest owners."""
-        best = np.zeros((len(vectors), k), np.int64)
-        step = _SCORES_AT_ONCE // (len(self._vectors) + 1) + 1
-        for start in range(0, len(vectors), step):
-            similarities = vectors[start : start + step] @ self._vectors.T
-            # Positive floats are ordered as their bits are.
-            _keep_best(similarities.view(np.int32), self._owners, best[start : start + step])
-        return best
+    def search(self, vectors: Floats, rows: Ints, k: int) -> Ints:
+        """The shortlist keys of these rows' k nearest owners."""
+
+        def offer_all(some: Ints, lists: Shortlists) -> None:
+            queries, block = vectors[some], (_SCORES_AT_ONCE // len(some) // LANES + 1) * LANES
+            for first in range(0, len(self._vectors), block):
+                similarities = queries @ self._vectors[first : first + block].T
+                # Positive floats are ordered as their bits are.
+                _offer_block(similarities.view(np.int32), first, lists)
+
+        return self._shortlister.best(offer_all, rows, k)
 
 
-@compiled
-def _keep_best(similarity_bits: Ints, owners: Ints, best: Ints) -> None:
-    k = best.shape[1]
-    keys, table = new_shortlist(k)
-    for query in range(len(best)):
-        bits, size, bar = similarity_bits[query], 0, 0
+@without_allocation
+def _offer_block(similarity_bits: Ints, first: int, lists: Shortlists) -> None:
+    for query, bits in enumerate(similarity_bits):
         for start in range(0, len(bits), LANES):
-            flags = flags_above(bits, start, bar)
-            while flags:
-                place = start + lowest_flag(flags)
-                flags &= flags - 1
-                keys[size] = key_of(bits[place], place)
-                size += 1
-            if size >= 2 * k:
-                size, bar = cut(keys, size, k, owners, table)
-        finish(keys, size, owners, table, best[query])
+            lanes = simd.load(bits, start)
+            if simd.any_above(lanes, lists.bars[query]):
+                flags = simd.flags_above(lanes, lists.bars[query])
+                while flags:
+                    place = start + simd.lowest_flag(flags)
+                    flags &= flags - 1
+                    offer(lists, query, bits[place], first + place)
+                trim(lists, query, first + start + LANES)

@@ -96,10 +96,9 @@ class MemoryCorpus:
             if len(rows := (search.asking & able).nonzero()[0]):
                 index, places = self._index(modality, is_dense, search.pool)
                 if isinstance(index, DenseIndex):
-                    best = index.search(batch.vectors[modality][rows], search.k + SPARE_VOTERS)
+                    best = index.search(batch.vectors[modality], rows, search.k + SPARE_VOTERS)
                 else:
                     best = index.search(batch.concepts[modality], rows, search.k + SPARE_VOTERS)
-                best.sort(axis=1)
                 read_out(
                     best, places, (rows, batch.hashes[rows], self._statistics.owners_of(batch)[rows]), voters
                 )

@@ -3,53 +3,81 @@
 A candidate is one int64: the bits of its float32 similarity, then its place counted from the end. So a
 larger key is a better voter, ties included. Candidates are appended as they come, and the list is cut
 back whenever it has doubled, which costs less than a heap and lets an owner's better photo in at no cost.
+
+Photos lie in the order of their hashes, which is a random one. So the first tenth of them holds about a
+tenth of the final voters, and a cut can bet that far fewer than k of its candidates will last. A query
+that loses the bet ends with too few, and is searched again without it: the result is exact either way.
 """
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.arrays import Ints, compiled
+from tagrank_es.arrays import Flags, Ints, compiled, without_allocation
 from tagrank_es.corpus.memory.simd import LANES
 from tagrank_es.corpus.voters import Voters
 
 LAST_PLACE = 0x7FFF_FFFF
+_PHOTOS_AN_OWNER = 3  # An owner with several near photos is met that much sooner.
 
 
-def owners_to_tell_apart(owners: Ints) -> Ints:
-    """The owners for `cut`: none if no owner has two photos, which spares it the work."""
-    return owners if (np.diff(np.sort(owners)) == 0).any() else owners[:0]
+class Shortlists(NamedTuple):
+    """One for each query."""
+
+    keys: Ints
+    sizes: Ints
+    limits: Ints  # The size at which to cut.
+    bars: Ints  # The similarity bits that a photo must beat to get on.
+    k: int
+    pace: float  # The share of the final voters to expect from each photo.
+    owners: Ints  # Of the photos. Empty if no owner has two, which spares a cut the work.
+    table: Ints  # For a cut to work in.
 
 
-@compiled
-def new_shortlist(k: int) -> tuple[Ints, Ints]:
-    """Room for the keys, and a hash table for `cut` to work in."""
-    slots = 256
-    while slots < 4 * (2 * k + LANES):
-        slots *= 2
-    return np.empty(2 * k + LANES, np.int64), np.empty(slots, np.int16)
+class Shortlister:
+    """Runs searches over one index's photos."""
+
+    def __init__(self, owners: Ints) -> None:
+        shared = (np.diff(np.sort(owners)) == 0).any()
+        self._owners = owners if shared else owners[:0]
+        self._pace = (_PHOTOS_AN_OWNER if shared else 1) / max(len(owners), 1)
+
+    def best(self, search: Callable[[Ints, Shortlists], None], queries: Ints, k: int) -> Ints:
+        """Each query's k best keys, sorted upward. `search` offers photos to the lists of some queries."""
+        best, lost = self._attempt(search, queries, k, self._pace)
+        if lost.any():
+            best[lost], _ = self._attempt(search, queries[lost], k, 1.0)
+        best.sort(axis=1)
+        return best
+
+    def _attempt(
+        self, search: Callable[[Ints, Shortlists], None], queries: Ints, k: int, pace: float
+    ) -> tuple[Ints, Flags]:
+        room = 2 * k + LANES
+        keys, table = np.empty((len(queries), room), np.int64), np.empty(4 << room.bit_length() - 1, np.int16)
+        sizes, limits, bars = np.zeros((3, len(queries)), np.int64)
+        lists = Shortlists(keys, sizes, limits, bars, k, pace, self._owners, table)
+        search(queries, lists)
+        return _finish(lists), (sizes < k) & (bars > 0)
 
 
-@compiled
-def key_of(similarity_bits: np.int32, place: int) -> int:
-    return (np.int64(similarity_bits) << 32) | (LAST_PLACE - place)  # type: ignore[return-value]
+@without_allocation
+def offer(lists: Shortlists, query: int, similarity_bits: np.int32, place: int) -> None:
+    """Call `trim` at least once every LANES offers."""
+    size = lists.sizes[query]
+    lists.keys[query, size] = (np.int64(similarity_bits) << 32) | (LAST_PLACE - place)
+    lists.sizes[query] = size + (similarity_bits > lists.bars[query])
 
 
-@compiled
-def cut(keys: Ints, size: int, k: int, owners: Ints, table: Ints) -> tuple[int, int]:
-    """Keep the best k. Returns how many there are, and the similarity bits that a later photo must beat."""
-    if len(owners):
-        size = _best_of_each_owner(keys, size, owners, table)
-    if size < k:
-        return size, 0
-    _select(keys, size, k)
-    return k, keys[k - 1] >> 32
-
-
-@compiled
-def finish(keys: Ints, size: int, owners: Ints, table: Ints, best: Ints) -> None:
-    """Write the best keys into `best`, in no order."""
-    size, _ = cut(keys, size, len(best), owners, table)
-    for place in range(size):
-        best[place] = keys[place]
+@without_allocation
+def trim(lists: Shortlists, query: int, photos_seen: int) -> None:
+    if lists.sizes[query] > lists.limits[query]:
+        expected = lists.k * min(photos_seen * lists.pace, 1)
+        lasting = min(int(expected + 3 * np.sqrt(expected)) + 3, lists.k)  # About one bet in 500 is lost.
+        size, bar = _cut(lists.keys[query], lists.sizes[query], lasting, lists.k, lists.owners, lists.table)
+        lists.sizes[query], lists.bars[query] = size, max(bar, lists.bars[query])
+        lists.limits[query] = min(2 * max(size, lasting) + 8, 2 * lists.k)
 
 
 @compiled
@@ -76,10 +104,41 @@ def read_out(
 
 
 @compiled
+def _finish(lists: Shortlists) -> Ints:
+    best = np.zeros((len(lists.keys), lists.k), np.int64)
+    for query, keys in enumerate(lists.keys):
+        lists.sizes[query], _ = _cut(keys, lists.sizes[query], lists.k, lists.k, lists.owners, lists.table)
+        for place in range(lists.sizes[query]):
+            best[query, place] = keys[place]
+    return best
+
+
+@compiled
+def _cut(keys: Ints, size: int, lasting: int, k: int, owners: Ints, table: Ints) -> tuple[int, int]:
+    """Keep the `lasting` best and their ties, up to k. Returns how many, and the bits to beat from now on."""
+    bar = 0
+    if len(owners):
+        size = _best_of_each_owner(keys, size, owners, table)
+    if lasting < min(size, k):
+        _select(keys, size, lasting)
+        bar, kept = (keys[lasting - 1] >> 32) - 1, lasting
+        for place in range(lasting, size):
+            keys[kept] = keys[place]
+            kept += keys[place] >> 32 > bar
+        size = kept
+    if size < k:
+        return size, bar
+    _select(keys, size, k)
+    return k, keys[k - 1] >> 32
+
+
+@compiled
 def _best_of_each_owner(keys: Ints, size: int, owners: Ints, table: Ints) -> int:
-    for slot in range(len(table)):
+    kept, mask = 0, 63
+    while mask < min(4 * size, len(table) - 1):
+        mask = 2 * mask + 1
+    for slot in range(mask + 1):
         table[slot] = -1
-    kept, mask = 0, len(table) - 1
     for candidate in range(size):
         key = keys[candidate]
         owner = owners[LAST_PLACE - (key & LAST_PLACE)]

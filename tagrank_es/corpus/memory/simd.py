@@ -1,36 +1,161 @@
-"""Two machine operations that Numba has no spelling for, as portable LLVM instructions."""
+"""Vector operations that Numba has no spelling for, as portable LLVM instructions.
 
+Compiled code can hold `Lanes`: LANES int32 numbers that stay in the processor's registers. Nothing here
+checks an index.
+"""
+
+# mypy: disable-error-code="misc,untyped-decorator"
+
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, models, register_model
 
 LANES = 64
+SCATTERED = 8
+
+_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+_VECTOR = ir.VectorType(_INT32, LANES)
+_ZEROS = ir.Constant(_VECTOR, None)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def flags_above(typing_context: Any, scores: Any, start: Any, bar: Any) -> Any:
-    """A number whose bit i says whether `scores[start + i] > bar`, for LANES int32 scores."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array, first, limit = arguments
-        vector = ir.VectorType(ir.IntType(32), LANES)
-        data = context.make_array(signature.args[0])(context, builder, array).data
-        loaded = builder.load(builder.bitcast(builder.gep(data, [first]), vector.as_pointer()), align=4)
-        zeros = ir.Constant(vector, None)
-        one = builder.insert_element(zeros, limit, ir.Constant(ir.IntType(32), 0))
-        above = builder.icmp_signed(">", loaded, builder.shuffle_vector(one, zeros, zeros))
-        return builder.bitcast(above, ir.IntType(LANES))
-
-    return types.int64(scores, types.int64, types.int32), build
+class Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@register_model(Lanes)
+class _InRegisters(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Lanes) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+@intrinsic
+def load(typing_context: Any, numbers: Any, start: Any) -> Any:
+    """The numbers from `start` on. Unsigned ones of 16 bits are widened."""
+
+    def build(builder: Any, numbers: Any, start: Any) -> Any:
+        loaded = builder.load(_lanes_at(builder, numbers, start), align=2)
+        return builder.zext(loaded, _VECTOR)
+
+    return Lanes()(numbers, types.int64), _code(build)
+
+
+@intrinsic
+def store(typing_context: Any, numbers: Any, start: Any, lanes: Any) -> Any:
+    def build(builder: Any, numbers: Any, start: Any, lanes: Any) -> None:
+        builder.store(lanes, _lanes_at(builder, numbers, start), align=4)
+
+    return types.void(numbers, types.int64, lanes), _code(build)
+
+
+@intrinsic
+def zeros(typing_context: Any) -> Any:
+    return Lanes()(), _code(lambda builder: _ZEROS)
+
+
+@intrinsic
+def multiply_add(typing_context: Any, lanes: Any, factor: Any, sums: Any) -> Any:
+    def build(builder: Any, lanes: Any, factor: Any, sums: Any) -> Any:
+        return builder.add(builder.mul(lanes, _repeated(builder, factor)), sums)
+
+    return Lanes()(lanes, types.int32, sums), _code(build)
+
+
+@intrinsic
+def any_above(typing_context: Any, lanes: Any, bar: Any) -> Any:
+    """Several times as quick as `flags_above`."""
+
+    def build(builder: Any, lanes: Any, bar: Any) -> Any:
+        while (size := lanes.type.count) > 8:
+            low, high = (
+                builder.shuffle_vector(
+                    lanes, lanes, ir.Constant(ir.VectorType(_INT32, size // 2), list(half))
+                )
+                for half in (range(size // 2), range(size // 2, size))
+            )
+            lanes = builder.select(builder.icmp_signed(">", low, high), low, high)
+        flags = _above(builder, lanes, bar)
+        return builder.icmp_unsigned("!=", flags, flags.type(0))
+
+    return types.boolean(lanes, types.int32), _code(build)
+
+
+@intrinsic
+def flags_above(typing_context: Any, lanes: Any, bar: Any) -> Any:
+    """A number whose bit i says whether lane i is above the bar."""
+    return types.int64(lanes, types.int32), _code(_above)
+
+
+@intrinsic
 def lowest_flag(typing_context: Any, flags: Any) -> Any:
     """The place of the lowest bit that is set."""
+    return types.int64(types.int64), _code(lambda builder, flags: builder.cttz(flags, ir.IntType(1)(1)))
 
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), 1))
 
-    return types.int64(types.int64), build
+@intrinsic
+def scatter(
+    typing_context: Any, sums: Any, first: Any, places: Any, steps: Any, start: Any, factor: Any
+) -> Any:
+    """`sums[places[i] - first] += steps[i] * factor`, for SCATTERED values of i from `start` on.
+
+    All places are read before any sum is written, so that no read waits to learn where a write goes.
+    """
+
+    def build(builder: Any, sums: Any, first: Any, places: Any, steps: Any, start: Any, factor: Any) -> None:
+        def read(numbers: Any, offset: int, kind: Any) -> Any:
+            return builder.zext(
+                builder.load(builder.gep(numbers, [builder.add(start, _INT64(offset))])), kind
+            )
+
+        base = builder.gep(sums, [builder.neg(first)])
+        slots = [builder.gep(base, [read(places, offset, _INT64)]) for offset in range(SCATTERED)]
+        for offset, slot in enumerate(slots):
+            builder.store(
+                builder.add(builder.load(slot), builder.mul(read(steps, offset, _INT32), factor)), slot
+            )
+
+    return types.void(sums, types.int64, places, steps, types.int64, types.int32), _code(build)
+
+
+@intrinsic
+def prefetch(typing_context: Any, numbers: Any, place: Any) -> Any:
+    """Start to fetch a number that will be needed soon. It may lie past the end."""
+
+    def build(builder: Any, numbers: Any, place: Any) -> None:
+        address = builder.bitcast(builder.gep(numbers, [place]), ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(fetch, [address, _INT32(0), _INT32(2), _INT32(1)])
+
+    return types.void(numbers, types.int64), _code(build)
+
+
+def _code(build: Callable[..., Any]) -> Callable[..., Any]:
+    """What Numba calls for an operation's instructions. `build` gets each array as a pointer."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = (
+            context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
+            for kind, value in zip(signature.args, arguments, strict=True)
+        )
+        return build(builder, *values) or context.get_dummy_value()
+
+    return generate
+
+
+def _lanes_at(builder: Any, numbers: Any, start: Any) -> Any:
+    vector = ir.VectorType(numbers.type.pointee, LANES)
+    return builder.bitcast(builder.gep(numbers, [start]), vector.as_pointer())
+
+
+def _repeated(builder: Any, number: Any, size: int = LANES) -> Any:
+    nothing = ir.Constant(ir.VectorType(_INT32, size), None)
+    return builder.shuffle_vector(builder.insert_element(nothing, number, _INT32(0)), nothing, nothing)
+
+
+def _above(builder: Any, lanes: Any, bar: Any) -> Any:
+    size = lanes.type.count
+    return builder.bitcast(builder.icmp_signed(">", lanes, _repeated(builder, bar, size)), ir.IntType(size))

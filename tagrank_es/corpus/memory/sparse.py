@@ -4,11 +4,12 @@ import numpy as np
 
 from tagrank_es.arrays import Ints, compiled
 from tagrank_es.bags import Bags
-from tagrank_es.corpus.memory.shortlist import owners_to_tell_apart
+from tagrank_es.corpus.memory.shortlist import Shortlister, Shortlists
+from tagrank_es.corpus.memory.simd import SCATTERED
 from tagrank_es.corpus.memory.sparse_search import BLOCK, END, STEPS, Postings, Rows, search
 
 # Adding a full column, many photos an instruction, beats walking a list once this share has the concept.
-_COLUMN_SHARE = 0.1
+_COLUMN_SHARE = 0.08
 
 
 class SparseIndex:
@@ -17,17 +18,21 @@ class SparseIndex:
         # Of an owner's photos with the same vector, only the first can ever vote.
         self.rows = np.flatnonzero(_first_twins(_as_rows(concepts), owners) == np.arange(len(concepts)))
         concepts = concepts.take(self.rows)
-        self._owners = owners_to_tell_apart(owners[self.rows])
+        self._shortlister = Shortlister(owners[self.rows])
         self._numbering = concepts.numbering
         self._photos = _as_rows(concepts)
         self._postings = _invert(concepts)
 
     def search(self, concepts: Bags, rows: Ints, k: int) -> Ints:
         """The shortlist keys of these rows' k nearest owners. Equal queries are searched once."""
-        queries = _queries(Rows(concepts.starts, concepts.ids_in(self._numbering), concepts.weights), rows)
-        twins, best = _first_twins(queries, 0 * rows), np.zeros((len(rows), k), np.int64)
-        search(queries, twins, self._photos, self._postings, self._owners, best)
-        return best
+        asked = Rows(concepts.starts, concepts.ids_in(self._numbering), concepts.weights)
+
+        def offer_all(some: Ints, lists: Shortlists) -> None:
+            search(_queries(asked, some), self._photos, self._postings, lists)
+
+        twins = _first_twins(_queries(asked, rows), 0 * rows)
+        is_first = twins == np.arange(len(rows))
+        return self._shortlister.best(offer_all, rows[is_first], k)[is_first.cumsum()[twins] - 1]
 
 
 def _as_rows(bags: Bags) -> Rows:
@@ -45,17 +50,16 @@ def _invert(bags: Bags) -> Postings:
 
     listed = np.flatnonzero(~in_column)
     listed = listed[np.argsort(bags.ids[listed], kind="stable")]
-    room = np.where(is_common, 0, counts) + 1
+    room = np.where(is_common, 0, counts) + SCATTERED
     list_places, list_steps = np.full(room.sum(), END, np.uint32), np.zeros(room.sum(), np.uint16)
-    slots = np.arange(len(listed)) + bags.ids[listed]  # Each earlier concept adds one END.
+    slots = np.arange(len(listed)) + SCATTERED * bags.ids[listed]  # Each earlier concept has its ENDs.
     list_places[slots], list_steps[slots] = places[listed], steps[listed]
 
     most_steps = np.zeros(len(bags.names), np.uint16)
     np.maximum.at(most_steps, bags.ids, steps)
     has_fine_weight = bags.row_sums(steps != bags.weights * STEPS) > 0
-    return Postings(
-        np.cumsum(room) - room, list_places, list_steps, column_of, columns, most_steps, has_fine_weight
-    )
+    starts = np.where(is_common, column_of * columns.shape[1], np.cumsum(room) - room)
+    return Postings(is_common, starts, most_steps, columns.ravel(), list_places, list_steps, has_fine_weight)
 
 
 @compiled

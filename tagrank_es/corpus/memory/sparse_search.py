@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tagrank_es.arrays import Flags, Floats, Ints, compiled, without_allocation
-from tagrank_es.corpus.memory.shortlist import cut, finish, key_of, new_shortlist
-from tagrank_es.corpus.memory.simd import LANES, flags_above, lowest_flag
+from tagrank_es.corpus.memory import simd
+from tagrank_es.corpus.memory.shortlist import Shortlists, offer, trim
+from tagrank_es.corpus.memory.simd import LANES, SCATTERED
 
 STEPS = 1 << 15
-BLOCK = 4_096
+BLOCK = 8_192
 GROUP = 128  # Queries that take a block in turn, while its postings are in the cache.
-END = 0xFFFF_FFFF  # Closes each list of postings.
+END = 0xFFFF_FFFF  # SCATTERED of these close each list of postings.
 
 
 class Rows(NamedTuple):
@@ -28,136 +29,117 @@ class Rows(NamedTuple):
 class Postings(NamedTuple):
     """For each concept, the photos that have it: as a list if few do, else as a full column of steps."""
 
-    starts: Ints
+    is_column: Flags  # These three are for each concept.
+    starts: Ints  # In `columns`, or in `places` and `steps`.
+    most_steps: Ints
+    columns: Ints
     places: Ints
     steps: Ints
-    column_of: Ints  # -1 for a concept that has a list.
-    columns: Ints
-    most_steps: Ints  # For each concept.
     has_fine_weight: Flags  # For each photo.
 
 
-class Progress(NamedTuple):
-    """How far a group of queries has come."""
+class Terms(NamedTuple):
+    """The entries of the queries, with each query's columns before its lists."""
 
-    steps: Ints  # These two are for each entry of the queries.
-    cursors: Ints
-    keys: Ints  # The rest are for each query of the group: its shortlist,
-    sizes: Ints
-    bars: Ints  # the sum that a photo must beat to get on it,
-    ceilings: Ints  # and the most that any photo can score.
+    steps: Ints
+    cursors: Ints  # Where the column starts, or how far the list has been read.
+    first_lists: Ints  # The rest are for each query.
+    ceilings: Ints  # The most that any photo can score.
     is_fine: Flags
 
 
 @compiled
-def search(queries: Rows, twins: Ints, photos: Rows, postings: Postings, owners: Ints, best: Ints) -> None:
-    """Fill each row of `best` with the keys of that query's nearest owners, or copy its earlier twin's."""
-    k, entries = best.shape[1], len(queries.concepts)
-    room, table = new_shortlist(k)
-    counters = np.empty((3, GROUP), np.int64)
-    progress = Progress(
-        np.empty(entries, np.uint16),
-        np.empty(entries, np.int64),
-        np.empty((min(GROUP, len(best)), len(room)), np.int64),
-        counters[0],
-        counters[1],
-        counters[2],
-        np.empty(GROUP, np.bool_),
+def search(queries: Rows, photos: Rows, postings: Postings, lists: Shortlists) -> None:
+    terms, aligned = _terms(queries, postings), np.zeros(BLOCK + LANES + 16, np.int32)
+    sums = aligned[-aligned.ctypes.data % 64 // 4 :]  # Zero between blocks. The last LANES are for scratch.
+    for group in range(0, len(lists.keys), GROUP):
+        _search_group(queries, terms, group, photos, postings, lists, sums)
+
+
+@compiled
+def _terms(queries: Rows, postings: Postings) -> Terms:
+    size, entries = len(queries.starts) - 1, queries.starts[-1]
+    terms = Terms(
+        np.empty(entries, np.int32),
+        np.empty(entries, np.uint64),
+        np.empty(size, np.int64),
+        np.zeros(size, np.int64),
+        np.zeros(size, np.bool_),
     )
-    distinct = np.array([query for query in range(len(best)) if twins[query] == query])
-    aligned = np.empty(BLOCK + 16, np.int32)
-    sums = aligned[-aligned.ctypes.data % 64 // 4 :][:BLOCK]
-    for start in range(0, len(distinct), GROUP):
-        _search_group(
-            queries, distinct[start : start + GROUP], photos, postings, owners, progress, sums, table, best
-        )
-    for query in range(len(best)):
-        for slot in range(k):
-            best[query, slot] = best[twins[query], slot]
+    for query in range(size):
+        low, high = queries.starts[query], queries.starts[query + 1]
+        for entry in range(low, high):
+            concept, steps = queries.concepts[entry], queries.weights[entry] * STEPS
+            if postings.is_column[concept]:
+                term, low = low, low + 1
+            else:
+                term = high = high - 1
+            terms.steps[term], terms.cursors[term] = np.ceil(steps), postings.starts[concept]
+            terms.ceilings[query] += terms.steps[term] * np.int64(postings.most_steps[concept])
+            terms.is_fine[query] |= terms.steps[term] != steps
+        terms.first_lists[query] = low
+    return terms
 
 
 @without_allocation
 def _search_group(
-    queries: Rows,
-    group: Ints,
-    photos: Rows,
-    postings: Postings,
-    owners: Ints,
-    progress: Progress,
-    sums: Ints,
-    table: Ints,
-    best: Ints,
+    queries: Rows, terms: Terms, group: int, photos: Rows, postings: Postings, lists: Shortlists, sums: Ints
 ) -> None:
-    k = best.shape[1]
-    for member, query in enumerate(group):
-        _begin(queries, query, postings, progress, member)
-    for first in range(0, len(postings.has_fine_weight), BLOCK):
-        for member, query in enumerate(group):
-            keys, size, bar = progress.keys[member], progress.sizes[member], progress.bars[member]
+    everyone = len(postings.has_fine_weight)
+    for first in range(0, everyone, BLOCK):
+        for query in range(group, min(group + GROUP, len(lists.keys))):
+            bar = _as_sum(lists.bars[query])
             # At the ceiling, later photos can only tie, and they lose ties.
-            if bar >= progress.ceilings[member] or not _add_block(
-                sums, first, queries, query, postings, progress
-            ):
+            if bar >= terms.ceilings[query]:
                 continue
-            for start in range(0, BLOCK, LANES):
-                flags = flags_above(sums, start, bar)
+            low, middle, high = queries.starts[query], terms.first_lists[query], queries.starts[query + 1]
+            if not _add_lists(sums, first, terms, middle, high, postings) and low == middle:
+                continue
+            for start in range(first, min(first + BLOCK, everyone), LANES):
+                lanes = simd.load(sums, start - first)
+                simd.store(sums, start - first, simd.zeros())
+                for term in range(np.uint64(low), np.uint64(middle)):
+                    column = simd.load(postings.columns, np.int64(terms.cursors[term]) + start)
+                    lanes = simd.multiply_add(column, terms.steps[term], lanes)
+                if not simd.any_above(lanes, bar):
+                    continue
+                flags = simd.flags_above(lanes, bar)
+                simd.store(sums, BLOCK, lanes)
                 while flags:
-                    lane = start + lowest_flag(flags)
+                    lane = simd.lowest_flag(flags)
                     flags &= flags - 1
-                    similarity = np.float32(sums[lane]) / np.float32(STEPS * STEPS)
-                    if progress.is_fine[member] or postings.has_fine_weight[first + lane]:
-                        similarity = _dot(queries, query, photos, first + lane)
-                    keys[size] = key_of(np.float32(similarity).view(np.int32), first + lane)
-                    size += 1
-                if size >= 2 * k:
-                    size, bits = cut(keys, size, k, owners, table)
-                    bar = int(np.float64(np.int32(bits).view(np.float32)) * (STEPS * STEPS))
-            progress.sizes[member], progress.bars[member] = size, bar
-    for member, query in enumerate(group):
-        finish(progress.keys[member], progress.sizes[member], owners, table, best[query])
+                    similarity = np.float32(sums[BLOCK + lane]) / np.float32(STEPS * STEPS)
+                    if terms.is_fine[query] or postings.has_fine_weight[start + lane]:
+                        similarity = _dot(queries, query, photos, start + lane)
+                    offer(lists, query, np.float32(similarity).view(np.int32), start + lane)
+                trim(lists, query, start + LANES)
+                bar = _as_sum(lists.bars[query])
 
 
 @without_allocation
-def _begin(queries: Rows, query: int, postings: Postings, progress: Progress, member: int) -> None:
-    progress.sizes[member] = progress.bars[member] = progress.ceilings[member] = 0
-    progress.is_fine[member] = False
-    for entry in range(queries.starts[query], queries.starts[query + 1]):
-        concept, steps = queries.concepts[entry], queries.weights[entry] * STEPS
-        progress.steps[entry], progress.cursors[entry] = np.ceil(steps), postings.starts[concept]
-        progress.ceilings[member] += int(progress.steps[entry]) * int(postings.most_steps[concept])
-        progress.is_fine[member] |= progress.steps[entry] != steps
+def _as_sum(similarity_bits: int) -> int:
+    return int(np.float64(np.int32(similarity_bits).view(np.float32)) * (STEPS * STEPS))
 
 
 @without_allocation
-def _add_block(
-    sums: Ints, first: int, queries: Rows, query: int, postings: Postings, progress: Progress
-) -> bool:
-    """Set `sums` to the scores of the block that starts at `first`, unless all would be zero."""
-    started, entries = False, range(queries.starts[query], queries.starts[query + 1])
-    for entry in entries:
-        column = postings.column_of[queries.concepts[entry]]
-        if column >= 0:
-            theirs, ours = postings.columns[column, first : first + BLOCK], np.int32(progress.steps[entry])
-            if started:
-                for lane in range(BLOCK):
-                    sums[lane] += np.int32(theirs[lane]) * ours
-            else:
-                for lane in range(BLOCK):
-                    sums[lane] = np.int32(theirs[lane]) * ours
-            started = True
+def _add_lists(sums: Ints, first: int, terms: Terms, low: int, high: int, postings: Postings) -> bool:
+    """Add what these terms give the block that starts at `first`. Returns whether they give anything."""
     # Unsigned indexes spare Numba's check for negative ones.
     places, steps, base, end = postings.places, postings.steps, np.uint64(first), np.uint64(first + BLOCK)
-    for entry in entries:
-        cursor, ours = np.uint64(progress.cursors[entry]), np.int32(progress.steps[entry])
-        if not started and places[cursor] < end:
-            for lane in range(BLOCK):
-                sums[lane] = 0
-            started = True
+    found = False
+    for term in range(np.uint64(low), np.uint64(high)):
+        cursor, ours = terms.cursors[term], terms.steps[term]
+        while places[cursor + np.uint64(SCATTERED - 1)] < end:
+            simd.scatter(sums, first, places, steps, cursor, ours)
+            cursor += np.uint64(SCATTERED)
         while places[cursor] < end:
             sums[places[cursor] - base] += np.int32(steps[cursor]) * ours
             cursor += np.uint64(1)
-        progress.cursors[entry] = cursor
-    return started
+        simd.prefetch(places, cursor + 16)  # The next line of the cache, for the next block.
+        simd.prefetch(steps, cursor + 32)
+        found |= cursor != terms.cursors[term]
+        terms.cursors[term] = cursor
+    return found
 
 
 @without_allocation
