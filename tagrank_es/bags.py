@@ -51,16 +51,12 @@ class Bags:
         return cls(starts, ids[order].astype(np.int32), weights[order], names)
 
     @classmethod
-    def stack(cls, parts: Sequence["Bags"]) -> "Bags":
+    def stack(cls, parts: Iterable["Bags"]) -> "Bags":
         """The rows of all parts, one part after another."""
-        firsts = _starts(np.array([len(part.names) for part in parts]))
-        new_ids, names = _number(chain.from_iterable(part.names for part in parts), firsts[-1])
-        return cls(
-            _starts(np.concatenate([part.sizes for part in parts])),
-            np.concatenate([new_ids[first + part.ids] for first, part in zip(firsts, parts, strict=False)]),
-            np.concatenate([part.weights for part in parts]),
-            names,
-        )
+        pile = Pile()
+        for part in parts:
+            pile.add(part)
+        return pile.bags()
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -83,9 +79,11 @@ class Bags:
     def numbering(self) -> dict[str, int]:
         return dict(zip(self.names, count()))
 
-    def ids_in(self, numbering: Mapping[str, int]) -> Ints:
-        """Each entry's number in another vocabulary, or -1."""
-        return np.fromiter(map(numbering.get, self.names, repeat(-1)), np.int32, len(self.names))[self.ids]
+    def ids_in(self, numbering: Mapping[str, int], missing: int = -1) -> Ints:
+        """Each entry's number in another vocabulary."""
+        return np.fromiter(map(numbering.get, self.names, repeat(missing)), np.int32, len(self.names))[
+            self.ids
+        ]
 
     def take(self, rows: Ints) -> "Bags":
         """These rows, with just the names that they use."""
@@ -101,7 +99,7 @@ class Bags:
         kept = used.nonzero()[0]
         new_ids = np.empty(len(self.names), np.int32)
         new_ids[kept] = np.arange(len(kept))
-        return replace(self, ids=new_ids[self.ids], names=[self.names[old] for old in kept.tolist()])
+        return replace(self, ids=new_ids[self.ids], names=list(map(self.names.__getitem__, kept.tolist())))
 
     def where(self, keep: Flags) -> "Bags":
         """The same rows, with just the flagged entries."""
@@ -139,12 +137,14 @@ class Bags:
         return ordered.where(self.positions < limit)
 
     def renamed(self, rename: Callable[[str], str]) -> "Bags":
-        new_ids, names = _number(map(rename, self.names), len(self.names))
+        if (renamed := list(map(rename, self.names))) == self.names:
+            return self
+        new_ids, names = _number(renamed, len(renamed))
         return replace(self, ids=new_ids[self.ids], names=names)
 
     def each(self, describe: Callable[[str], Any], dtype: type = np.float64) -> Any:
         """An array of what `describe` says of each entry's name. It is asked once a name."""
-        return np.array([describe(name) for name in self.names], dtype=dtype)[self.ids]
+        return np.fromiter(map(describe, self.names), dtype, len(self.names))[self.ids]
 
     def row_sums(self, values: Floats | Ints | Flags) -> Floats:
         return np.bincount(self.rows, values, minlength=len(self)).astype(np.float64, copy=False)
@@ -174,9 +174,36 @@ class Bags:
         return csr_array((bags.weights, bags.ids, bags.starts), shape=(len(self), width), copy=True)
 
 
+class Pile:
+    """Bags that grow by whole parts. A part's names are merged at once, so that it need not be kept."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self._numbering = _numbering()
+        self._parts: list[tuple[Ints, Ints, Floats]] = []
+
+    def add(self, part: Bags, first_row: int = 0) -> None:
+        """Any rows that are missing before `first_row` stay empty."""
+        new_ids = np.fromiter(map(self._numbering.__getitem__, part.names), np.int32, len(part.names))
+        sizes = np.concatenate([np.zeros(max(first_row - self.rows, 0), np.int64), part.sizes])
+        self._parts.append((sizes, new_ids[part.ids], part.weights))
+        self.rows += len(sizes)
+
+    def bags(self, rows: int = 0) -> Bags:
+        """With empty rows at the end, up to so many."""
+        self.add(Bags.empty(0), rows)
+        sizes, ids, weights = map(np.concatenate, zip(*self._parts, strict=True))
+        return Bags(_starts(sizes), ids, weights, list(self._numbering))
+
+
+def _numbering() -> defaultdict[str, int]:
+    """Gives each new name the next number."""
+    return defaultdict(count().__next__)
+
+
 def _number(names: Iterable[str], total: int) -> tuple[Ints, list[str]]:
     """Each name's number, in the order of first appearance, and the distinct names."""
-    numbering: defaultdict[str, int] = defaultdict(count().__next__)
+    numbering = _numbering()
     return np.fromiter(map(numbering.__getitem__, names), np.int32, total), list(numbering)
 
 

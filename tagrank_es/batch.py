@@ -1,5 +1,6 @@
 """Photos as columns of arrays: what engines and methods work on. One photo is a batch of one."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from hashlib import blake2b
 import numpy as np
 
 from tagrank_es.arrays import Flags, Floats, Ints
-from tagrank_es.bags import Bags
+from tagrank_es.bags import Bags, Pile
 from tagrank_es.errors import RecordError, UnknownPhotoError
 from tagrank_es.photo import Modality, tag_key
 
@@ -86,26 +87,35 @@ class Batch:
             yield self if len(self) <= size else self.take(np.arange(start, min(start + size, len(self))))
 
     @classmethod
-    def stack(cls, parts: Sequence["Batch"]) -> "Batch":
-        """The photos of one or more parts, one part after another."""
-        if len(parts) == 1:
-            return parts[0]
+    def stack(cls, parts: Iterable["Batch"]) -> "Batch":
+        """The photos of all parts, one part after another. The parts may come as a stream."""
+        ids: list[str] = []
+        columns = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.bool_))]
+        spellings, autotags, concepts = Pile(), Pile(), defaultdict[Modality, Pile](Pile)
+        blocks, model = [], None
+        for part in parts:
+            for modality, bags in part.concepts.items():
+                concepts[modality].add(bags, len(ids))
+            ids += part.ids
+            columns.append((part.hashes, part.owners, part.private))
+            spellings.add(part.spellings)
+            autotags.add(part.autotags)
+            blocks.append((len(part), part.vectors))
+            model = one_model([model, part.vector_model])
+        hashes, owners, private = map(np.concatenate, zip(*columns, strict=True))
         return cls(
-            [photo_id for part in parts for photo_id in part.ids],
-            np.concatenate([part.hashes for part in parts]),
-            np.concatenate([part.owners for part in parts]),
-            np.concatenate([part.private for part in parts]),
-            Bags.stack([part.spellings for part in parts]),
-            Bags.stack([part.autotags for part in parts]),
+            ids,
+            hashes,
+            owners,
+            private,
+            spellings.bags(),
+            autotags.bags(),
+            {modality: concepts.pop(modality).bags(len(ids)) for modality in sorted(concepts)},
             {
-                modality: Bags.stack([part.concepts.get(modality) or Bags.empty(len(part)) for part in parts])
-                for modality in sorted({modality for part in parts for modality in part.concepts})
+                modality: stack_vectors([(rows, vectors.get(modality)) for rows, vectors in blocks])
+                for modality in sorted({modality for _, vectors in blocks for modality in vectors})
             },
-            {
-                modality: stack_vectors([(len(part), part.vectors.get(modality)) for part in parts])
-                for modality in sorted({modality for part in parts for modality in part.vectors})
-            },
-            one_model(part.vector_model for part in parts),
+            model,
         )
 
 

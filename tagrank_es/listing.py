@@ -36,11 +36,11 @@ class Listing(NamedTuple):
     def _with(self, more: Bags, source: Source) -> "Listing":
         if not len(more.ids):
             return self
-        spellings = self.spellings.beside(more)
+        spellings = self.spellings.beside(more.where(more.each(tag_key, bool)))
         keys = spellings.renamed(tag_key)
         sources = np.full(len(keys.ids), _SOURCES.index(source))
         sources[keys.positions < self.keys.sizes[keys.rows]] = self.sources
-        is_first = keys.is_first() & keys.each(bool, bool)
+        is_first = keys.is_first()
         return Listing(spellings.where(is_first), keys.where(is_first), sources[is_first])
 
     def order(self, scores: Floats) -> Ints:

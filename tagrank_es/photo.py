@@ -38,6 +38,7 @@ class Photo(Struct, kw_only=True, gc=False):
 def tag_key(tag: str) -> str:
     """The form in which tags match: NFC, case folded and trimmed. Accents count."""
     if tag.isascii():
-        return tag.strip().lower()
+        key = tag.strip().lower()
+        return tag if key == tag else key  # A dictionary finds the very same object sooner.
     # Folding can undo the composition, so compose on both sides of it.
     return unicodedata.normalize("NFC", unicodedata.normalize("NFC", tag).casefold()).strip()

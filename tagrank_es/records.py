@@ -94,10 +94,14 @@ def to_photo(record: Record) -> Photo:
 
 def distinct_tags(tags: Sequence[str | int | float | None]) -> list[str]:
     """Each tag once, in its first spelling, without the empty ones."""
-    if set(map(type, tags)) == {str}:  # Most lists are fine as they are, which one pass over them shows.
+    try:  # Most lists are text and fine as they are, which one pass over them shows.
         texts = cast(Sequence[str], tags)
-        if all(map(str.isascii, texts)) and len({*map(str.lower, map(str.strip, texts)), ""}) > len(texts):
-            return list(texts)
+        if (joined := "".join(texts)).isascii():
+            lowered = texts if joined.islower() else map(str.lower, texts)
+            if len({*map(str.strip, lowered), ""}) > len(texts):
+                return list(texts)
+    except TypeError:
+        pass
     spellings: dict[str, str] = {}
     for tag in tags:
         spelling = tag if type(tag) is str else _text(tag)

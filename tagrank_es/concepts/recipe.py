@@ -71,9 +71,7 @@ class Recipe:
         self, photos: Iterable[Photo], modalities: Collection[Modality] = MODALITIES
     ) -> tuple[Batch, int]:
         """A whole collection, and how many photos in it gave way to a later one with the same id."""
-        encoded = (self.encode(some, modalities) for some in chunks(photos, _PHOTOS_AT_ONCE))
-        # Each small batch has its own copy of the names that it uses, so they are merged as they come.
-        batch = Batch.stack([Batch.stack(some) for some in chunks(encoded, 32)] or [self.encode([])])
+        batch = Batch.stack(self.encode(some, modalities) for some in chunks(photos, _PHOTOS_AT_ONCE))
         _, from_end = np.unique(batch.hashes[::-1], return_index=True)
         repeated = len(batch) - len(from_end)
         return (batch.take(np.sort(len(batch) - 1 - from_end)) if repeated else batch), repeated

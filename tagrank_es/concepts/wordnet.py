@@ -69,7 +69,9 @@ def lemma(form: str) -> str | None:
     """The dictionary form, or None. Of "rocks" and "rock", both listed, it is the one used more."""
     found = list(base_forms(form))
     likeliest = [base for part, base in found if part == found[0][0]]
-    return max(likeliest, key=lambda base: word(base).uses, default=None)
+    if len(likeliest) > 1:
+        return max(likeliest, key=lambda base: word(base).uses)
+    return likeliest[0] if likeliest else None
 
 
 def is_lemma(text: str) -> bool:

@@ -57,8 +57,7 @@ class Poll:
 
     def shares(self, tags: Bags) -> Floats:
         """For each entry, the share of the voting photos that carry its tag: M / N."""
-        frequencies = self.statistics.frequencies
-        return tags.each(lambda tag: frequencies.get(tag, 0)) / max(self.statistics.photos, 1)
+        return tags.ids_in(self.statistics.frequencies, missing=0) / max(self.statistics.photos, 1)
 
     def _by_concepts(self, modality: Modality) -> Flags:
         return self.batch.has_concepts(modality) & bool(self.statistics.with_concepts.get(modality))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.arrays import Floats, Ints
+from tagrank_es.arrays import Flags, Floats, Ints
 from tagrank_es.bags import Bags
 from tagrank_es.concepts.wordnet import in_dictionary
 from tagrank_es.corpus.voters import Voters
@@ -32,9 +32,11 @@ class Count(NamedTuple):
     votes: Ints
     priors: Floats
     weights: Floats  # [ballot, photo]
+    is_word: Flags  # [entry]
 
     def scores(self, tags: Bags) -> Floats:
-        return (self.weights[:, tags.rows] * (self.votes - self.priors)).sum(axis=0)
+        fused = (self.weights[:, tags.rows] * (self.votes - self.priors)).sum(axis=0)
+        return np.where(self.is_word, fused, np.nan)
 
 
 class Vote(Method):
@@ -50,7 +52,7 @@ class Vote(Method):
         return autotags.where(autotags.weights > CONFIDENT).compact().heaviest(MAX_CONCEPTS)
 
     def score(self, poll: Poll, tags: Bags) -> Floats:
-        return np.where(tags.each(in_dictionary, bool), self._count(poll, tags).scores(tags), np.nan)
+        return self._count(poll, tags).scores(tags)
 
     def suggest(self, poll: Poll, listed: Bags) -> Bags:
         """The best scoring of the tags that each ballot votes for most."""
@@ -91,10 +93,11 @@ class Vote(Method):
         ballots = self._ballots(poll)
         votes = poll.corpus.count_votes(tags, list(ballots.values()), [self.settings.k])[:, 0]
         found = np.array([voters.found for voters in ballots.values()]).reshape(len(ballots), len(tags))
+        is_word = tags.each(in_dictionary, bool)
         if self.settings.fusion == "recall":
-            counted = tags.each(in_dictionary, bool) & (tags.positions < poll.batch.tags.sizes[tags.rows])
+            counted = is_word & (tags.positions < poll.batch.tags.sizes[tags.rows])
             voted_for = np.array([tags.row_sums(counted & (some > 0)) for some in votes]).reshape(found.shape)
             weights = recall_weights(voted_for, found > 0)
         else:
             weights = equal_weights(found > 0)
-        return Count(list(ballots), votes, found[:, tags.rows] * poll.shares(tags), weights)
+        return Count(list(ballots), votes, found[:, tags.rows] * poll.shares(tags), weights, is_word)

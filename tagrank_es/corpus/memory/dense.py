@@ -3,9 +3,9 @@
 import numpy as np
 
 from tagrank_es.arrays import Floats, Ints, without_allocation
-from tagrank_es.corpus.memory import simd
+from tagrank_es import simd
 from tagrank_es.corpus.memory.shortlist import Shortlister, Shortlists, offer, trim
-from tagrank_es.corpus.memory.simd import LANES
+from tagrank_es.simd import LANES
 
 _SCORES_AT_ONCE = 1 << 20  # So that they are still in the cache when they are read.
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagrank_es.arrays import Flags, Ints, compiled, without_allocation
-from tagrank_es.corpus.memory.simd import LANES
+from tagrank_es.simd import LANES
 from tagrank_es.corpus.voters import Voters
 
 LAST_PLACE = 0x7FFF_FFFF

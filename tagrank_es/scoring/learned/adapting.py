@@ -8,12 +8,12 @@ from tagrank_es.arrays import Floats, logistic
 from tagrank_es.batch import Batch
 from tagrank_es.corpus.protocol import Corpus
 from tagrank_es.errors import SettingsError
-from tagrank_es.evaluation.measures import ndcg
+from tagrank_es.evaluation.measures import RELEVANT, ndcg
 from tagrank_es.readers.labels import are_judgements
 from tagrank_es.scoring.learned.examples import Examples
 from tagrank_es.scoring.learned.method import Learned
 from tagrank_es.scoring.learned.model import Model
-from tagrank_es.scoring.learned.training import RELEVANT, predicted_grades, train
+from tagrank_es.scoring.learned.training import predicted_grades, train
 from tagrank_es.settings import Settings
 
 FEWEST_PHOTOS, FEWEST_TAGS = 10, 50

@@ -7,7 +7,7 @@ import numpy as np
 from tagrank_es.arrays import Floats, Ints, compiled
 from tagrank_es.bags import Bags
 from tagrank_es.corpus.statistics import Statistics
-from tagrank_es.scoring.learned.witnesses import Witnesses
+from tagrank_es.scoring.learned.witnesses import Usage, Witnesses
 from tagrank_es.scoring.poll import Poll
 
 # Pairs grow with the square of a list's length, so a long list's first tags stand for it.
@@ -37,11 +37,9 @@ class Company:
             together.indptr.astype(np.int64), together.indices.astype(np.int32), together.data, tags.names
         )
 
-    def fit(self, poll: Poll, tags: Bags) -> Fit:
-        """Of each entry of `tags` with the photo's own tags."""
-        own, witnesses = poll.batch.tags, poll.statistics.derive(Witnesses.of)
-        own_usage = witnesses.usage(poll, own)
-        usage = own_usage if tags is own else witnesses.usage(poll, tags)
+    def fit(self, poll: Poll, own: Bags, tags: Bags, usage: Usage) -> Fit:
+        """Of each entry of `tags` with the photo's `own` tags."""
+        own_usage = poll.statistics.derive(Witnesses.of).usage(poll, own)
         fit = np.zeros((len(Fit._fields), len(tags.ids)))
         _fit(
             (own.starts, own_usage.ids, own_usage.owners, own_usage.own_rows),

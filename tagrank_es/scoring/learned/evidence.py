@@ -4,6 +4,7 @@ A column's name starts with its kind of evidence. Model files name the columns t
 column never changes its meaning without a new model format.
 """
 
+from operator import lt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from tagrank_es.scoring.learned.looks import Likeness, concept_looks, vector_loo
 from tagrank_es.scoring.learned.match import MATCH, first_tags, main_concepts, match
 from tagrank_es.scoring.learned.sight import see
 from tagrank_es.scoring.learned.witnesses import Usage, Witnesses
-from tagrank_es.scoring.learned.words import SPELLING, describe
+from tagrank_es.scoring.learned.words import SPELLING, Words, describe
 from tagrank_es.scoring.poll import Poll
 from tagrank_es.settings import MAX_K
 from tagrank_es.vision import DESCRIPTOR
@@ -46,6 +47,7 @@ class Votes(NamedTuple):
 
 class Evidence(NamedTuple):
     tags: Bags
+    words: Words
     views: Ints  # For each entry, a place in VIEWS.
     columns: Columns
     votes: dict[Modality, Votes]
@@ -62,19 +64,21 @@ def gather(poll: Poll, tags: Bags, modalities: tuple[Modality, ...], *, company:
     usage, words = poll.statistics.derive(Witnesses.of).usage(poll, tags), describe(tags.names)
     votes = _votes(poll, tags, modalities, usage)
     columns = {
-        **_named("word", SPELLING, words.spelling[tags.ids].T),
+        **_named("word", SPELLING, words.spelling.T.take(tags.ids, axis=1)),
         "use.owners": np.log1p(usage.owners),
         "use.share": usage.shares,
         "use.everyone": np.full(len(tags.ids), np.log1p(usage.everyone)),
         **_list_columns(batch.tags, tags),
     }
     if (wanted := (company | (views == 0))[tags.rows]).any():
-        columns |= _spread(_company_columns(poll, tags.where(wanted), words.meaning), wanted)
+        columns |= _spread(
+            _company_columns(poll, tags.where(wanted), words.meaning, usage.where(wanted)), wanted
+        )
     if views.any():
         columns |= _visual_columns(poll, tags, usage, votes.get("visual"))
         columns |= _named("shown", MATCH, match(tags, words.meaning, main_concepts(batch.autotags)))
         columns["shown.any"] = batch.has_concepts("visual")[tags.rows].astype(np.float64)
-    return Evidence(tags, views[tags.rows], columns, votes, usage)
+    return Evidence(tags, words, views[tags.rows], columns, votes, usage)
 
 
 def with_sight(evidence: Evidence, poll: Poll, model: ImageText, wanted: Flags | None) -> Evidence:
@@ -113,9 +117,8 @@ def _votes(poll: Poll, tags: Bags, modalities: tuple[Modality, ...], usage: Usag
 
 def _list_columns(own: Bags, tags: Bags) -> Columns:
     """A tag's place on the owner's list, or -1 where it has none or the list comes sorted."""
-    alphabetical = own.alphabetical_ranks()[own.ids]
-    is_descent = own.positions > 0
-    is_descent[1:] &= alphabetical[1:] < alphabetical[:-1]
+    names, is_descent = own.entry_names(), own.positions > 0
+    is_descent[1:] &= np.fromiter(map(lt, names[1:], names), np.bool_)
     sizes, positions = own.sizes[tags.rows], tags.positions
     telling = (positions < sizes) & ((own.row_sums(is_descent) > 0) | (own.sizes < 3))[tags.rows]
     return {
@@ -125,11 +128,11 @@ def _list_columns(own: Bags, tags: Bags) -> Columns:
     }
 
 
-def _company_columns(poll: Poll, tags: Bags, meaning: Floats) -> Columns:
-    nearness = match(tags, meaning, first_tags(poll.batch.tags), skip_own=True)
-    return _fields("company", poll.statistics.derive(Company).fit(poll, tags)) | _named(
-        "company", MATCH[:2], nearness
-    )
+def _company_columns(poll: Poll, tags: Bags, meaning: Floats, usage: Usage) -> Columns:
+    own = poll.batch.tags.where((tags.sizes > 0)[poll.batch.tags.rows]).compact()
+    fit = poll.statistics.derive(Company).fit(poll, own, tags, usage)
+    nearness = match(tags, meaning, first_tags(own), skip_own=True)
+    return _fields("company", fit) | _named("company", MATCH[:2], nearness)
 
 
 def _visual_columns(poll: Poll, tags: Bags, usage: Usage, votes: Votes | None) -> Columns:
@@ -147,6 +150,8 @@ def _visual_columns(poll: Poll, tags: Bags, usage: Usage, votes: Votes | None) -
 
 def _spread(columns: Columns, entries: Flags) -> Columns:
     """From the flagged entries to all, with 0 for the others."""
+    if entries.all():
+        return columns
     table = np.zeros((len(columns), len(entries)))
     table[:, entries] = list(columns.values())
     return dict(zip(columns, table, strict=True))

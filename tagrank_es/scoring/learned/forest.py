@@ -1,15 +1,25 @@
-"""Boosted trees as plain arrays, and the compiled loops that walk them."""
+"""Boosted trees as plain arrays, and what they predict."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tagrank_es.arrays import Floats, Ints, compiled
+from tagrank_es.simd import lowest_flag
 
 DEPTH = 5
 SPLITS, NODES = 2**DEPTH - 1, 2 ** (DEPTH + 1) - 1
-NEVER = 1e30  # The threshold under a leaf that ends early: everything goes left.
-_ENTRIES_AT_ONCE = 256
+NEVER = np.float32(1e30)  # The threshold under a leaf that ends early: everything goes left.
+_ENTRIES_AT_ONCE = 1_024
+
+
+def _leaves_under(node: int) -> int:
+    """A bit for each, from the left."""
+    return 1 << node - SPLITS if node >= SPLITS else _leaves_under(2 * node + 1) | _leaves_under(2 * node + 2)
+
+
+_ALL_LEAVES = _leaves_under(0)
+_LEAVES_ON_THE_LEFT = np.array([_leaves_under(2 * split + 1) for split in range(SPLITS)], np.uint32)
 
 
 class Forest(NamedTuple):
@@ -29,7 +39,7 @@ class Forest(NamedTuple):
 
     def predict(self, columns: Floats) -> Floats:
         """From float32 [feature, entry]."""
-        return _predict(self, np.ascontiguousarray(columns.T))
+        return _predict(self, np.ascontiguousarray(columns))
 
     def contributions(self, columns: Floats) -> Floats:
         """[feature, entry]: how far the splits on each feature moved each prediction."""
@@ -45,21 +55,20 @@ class Forest(NamedTuple):
 
 
 @compiled
-def _predict(forest: Forest, rows: Floats) -> Floats:
-    """Takes many entries down one level of one tree at a time, so that no step waits for the last."""
-    totals, nodes = np.zeros(len(rows)), np.empty(_ENTRIES_AT_ONCE, np.uint64)
-    one = np.uint64(1)
-    for first in range(0, len(rows), _ENTRIES_AT_ONCE):
-        block, sums = rows[first : first + _ENTRIES_AT_ONCE], totals[first : first + _ENTRIES_AT_ONCE]
-        for tree in range(len(forest.values)):
-            features, thresholds, values = forest.features[tree], forest.thresholds[tree], forest.values[tree]
-            nodes[: len(block)] = 0
-            for _ in range(DEPTH):
-                for entry in range(len(block)):
-                    node = nodes[entry]
-                    nodes[entry] = (
-                        node + node + one + np.uint64(block[entry, features[node]] > thresholds[node])
-                    )
-            for entry in range(len(block)):
-                sums[entry] += values[nodes[entry]]
+def _predict(forest: Forest, columns: Floats) -> Floats:
+    """Every split that an entry takes to the right strikes out the leaves on its left, and the first leaf
+    that remains is the entry's. Unlike a walk down the tree, that takes many entries an instruction."""
+    totals, standing = np.zeros(columns.shape[1]), np.empty(_ENTRIES_AT_ONCE, np.uint32)
+    for first in range(0, len(totals), _ENTRIES_AT_ONCE):
+        sums = totals[first : first + _ENTRIES_AT_ONCE]
+        for tree, leaves in enumerate(forest.values[:, SPLITS:]):
+            for entry in range(len(sums)):
+                standing[entry] = _ALL_LEAVES
+            for split, threshold in enumerate(forest.thresholds[tree]):
+                if threshold < NEVER:
+                    column, left = columns[forest.features[tree, split], first:], _LEAVES_ON_THE_LEFT[split]
+                    for entry in range(len(sums)):
+                        standing[entry] &= ~(left * np.uint32(column[entry] > threshold))
+            for entry in range(len(sums)):
+                sums[entry] += leaves[np.uint64(lowest_flag(standing[entry]))]
     return totals

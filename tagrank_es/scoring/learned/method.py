@@ -65,5 +65,5 @@ class Learned(Method):
         return give_reasons(self.model, evidence, Context.of(poll, evidence))
 
     def _probabilities(self, poll: Poll, evidence: Evidence) -> Floats:
-        grades = self.model.grades(evidence.tags.names, evidence.tags.ids, evidence.views, evidence.columns)
+        grades = self.model.grades(evidence.words, evidence.tags.ids, evidence.views, evidence.columns)
         return Context.of(poll, evidence).probabilities(self.model.log_odds(grades, evidence.views))

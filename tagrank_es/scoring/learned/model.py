@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from tagrank_es.arrays import Floats, Ints
+from tagrank_es.arrays import Flags, Floats, Ints
 from tagrank_es.errors import InputError
 from tagrank_es.files import replacing
 from tagrank_es.scoring.learned.evidence import VIEWS, Columns
 from tagrank_es.scoring.learned.forest import Forest
-from tagrank_es.scoring.learned.words import GRAM_BUCKETS, describe, letter_groups
+from tagrank_es.scoring.learned.words import GRAM_BUCKETS, Words, describe, letter_groups
 
 FORMAT, FORMAT_VERSION = "tagrank-model", 1
 
@@ -27,10 +27,14 @@ class Trees(NamedTuple):
     columns: list[str]
     forest: Forest
 
-    def table(self, columns: Mapping[str, Floats], entries: Ints) -> Floats:
-        """[feature, entry]. A kind of evidence that no photo of the batch has is 0."""
-        zeros = np.zeros(len(next(iter(columns.values()))))
-        return np.array([columns.get(name, zeros) for name in self.columns], np.float32)[:, entries]
+    def table(self, columns: Mapping[str, Floats], chosen: Flags) -> Floats:
+        """[feature, chosen entry]. A kind of evidence that no photo of the batch has is 0."""
+        table = np.zeros((len(self.columns), np.count_nonzero(chosen)), np.float32)
+        entries = slice(None) if table.shape[1] == len(chosen) else chosen
+        for row, name in zip(table, self.columns, strict=True):
+            if name in columns:
+                row[:] = columns[name][entries]
+        return table
 
 
 class Stage(NamedTuple):
@@ -38,11 +42,11 @@ class Stage(NamedTuple):
     meaning: Floats  # and of its word vector.
     trees: dict[str, Trees]  # By view.
 
-    def priors(self, names: list[str], ids: Ints) -> Columns:
-        starts, buckets = letter_groups(names)
+    def priors(self, words: Words, ids: Ints) -> Columns:
+        starts, buckets = letter_groups(words.names)
         sizes = starts[1:] - starts[:-1]
-        sums = np.bincount(np.arange(len(names)).repeat(sizes), self.letters[buckets], len(names))
-        by_meaning = (describe(names).meaning * self.meaning).sum(axis=1)
+        sums = np.bincount(np.arange(len(sizes)).repeat(sizes), self.letters[buckets], len(sizes))
+        by_meaning = np.einsum("wm,m->w", words.meaning, self.meaning)
         return {"word.letters": (sums / np.sqrt(np.maximum(sizes, 1)))[ids], "word.meaning": by_meaning[ids]}
 
 
@@ -51,14 +55,14 @@ class Model(NamedTuple):
     curves: Floats  # For each view, the slope and the intercept of the log odds.
     suggester: Trees | None
 
-    def grades(self, names: list[str], ids: Ints, views: Ints, columns: Columns) -> Floats:
+    def grades(self, words: Words, ids: Ints, views: Ints, columns: Columns) -> Floats:
         grades = sum(head_start(views, columns).values(), np.zeros(len(views)))
         for stage in self.stages:
-            known = columns | stage.priors(names, ids)
+            known = columns | stage.priors(words, ids)
             for view in set(views.tolist()):
                 if trees := stage.trees.get(VIEWS[view]):
-                    entries = (views == view).nonzero()[0]
-                    grades[entries] += trees.forest.predict(trees.table(known, entries))
+                    chosen = views == view
+                    grades[chosen] += trees.forest.predict(trees.table(known, chosen))
         return grades
 
     def log_odds(self, grades: Floats, views: Ints) -> Floats:
@@ -117,7 +121,7 @@ def _parse(text: bytes) -> Model:
 
 def _trees(columns: list[str], arrays: list[Any]) -> Trees:
     forest = Forest.of(*arrays)
-    # The compiled walk does not check its indexes.
+    # The compiled code does not check its indexes.
     if len(set(map(len, forest))) > 1 or forest.features.max(initial=0) >= len(columns):
         raise ValueError("its trees are damaged")
     return Trees(columns, forest)

@@ -70,9 +70,9 @@ def _moves(model: Model, evidence: Evidence) -> dict[str, Floats]:
     for name, move in head_start(evidence.views, evidence.columns).items():
         moves[_kind(name)] += move
     for stage in model.stages:
-        columns = evidence.columns | stage.priors(evidence.tags.names, evidence.tags.ids)
+        columns = evidence.columns | stage.priors(evidence.words, evidence.tags.ids)
         for view, trees in stage.trees.items():
-            entries = np.flatnonzero(evidence.views == VIEWS.index(view))
+            entries = evidence.views == VIEWS.index(view)
             for name, move in zip(
                 trees.columns, trees.forest.contributions(trees.table(columns, entries)), strict=True
             ):

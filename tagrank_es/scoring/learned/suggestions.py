@@ -42,7 +42,7 @@ def suggestion_columns(evidence: Evidence) -> Columns:
 
 
 def likelihoods(suggester: Trees, evidence: Evidence) -> Floats:
-    table = suggester.table(suggestion_columns(evidence), np.arange(len(evidence.views)))
+    table = suggester.table(suggestion_columns(evidence), np.ones(len(evidence.views), np.bool_))
     return logistic(suggester.forest.predict(table))
 
 

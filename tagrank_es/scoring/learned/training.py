@@ -9,6 +9,7 @@ from scipy.sparse.linalg import lsqr
 
 from tagrank_es.arrays import Floats
 from tagrank_es.bags import Bags
+from tagrank_es.evaluation.measures import RELEVANT
 from tagrank_es.scoring.learned.boosting import grow
 from tagrank_es.scoring.learned.evidence import VIEWS, Columns
 from tagrank_es.scoring.learned.examples import Examples
@@ -16,7 +17,6 @@ from tagrank_es.scoring.learned.model import Model, Stage
 from tagrank_es.scoring.learned.words import GRAM_BUCKETS, describe, letter_groups
 
 FOLDS = 5
-RELEVANT = 4
 _FEWEST_FOR_A_VIEW = 40
 
 
@@ -50,18 +50,18 @@ def _held_out_grades(by_fold: list[Model], examples: Examples) -> Floats:
 
 def predicted_grades(model: Model, examples: Examples) -> Floats:
     tags = Bags.of([examples.tags])
-    return model.grades(tags.names, tags.ids, examples.views, examples.columns)
+    return model.grades(describe(tags.names), tags.ids, examples.views, examples.columns)
 
 
 def _with_stage(base: Model, examples: Examples, rounds: int, leaf_weight: float) -> Model:
     errors, tags = examples.grades - predicted_grades(base, examples), Bags.of([examples.tags])
     targets = errors if base.stages else examples.grades
     # The trees must see word priors as they will be on new photos, so these come from the other folds.
-    inner = examples.photos // FOLDS % FOLDS
+    inner, words = examples.photos // FOLDS % FOLDS, describe(tags.names)
     priors: Columns = {}
     for fold in range(FOLDS):
         for name, column in (
-            _word_stage(examples, tags, targets, inner != fold).priors(tags.names, tags.ids).items()
+            _word_stage(examples, tags, targets, inner != fold).priors(words, tags.ids).items()
         ):
             priors[name] = np.where(inner == fold, column, priors.get(name, 0))
     stage, columns = _word_stage(examples, tags, targets, inner >= 0), examples.columns | priors

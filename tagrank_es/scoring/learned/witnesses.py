@@ -23,13 +23,16 @@ class Usage(NamedTuple):
     shares: Floats  # The chance that another owner's photo carries it.
     everyone: int  # Owners in the sample.
 
+    def where(self, keep: Flags) -> "Usage":
+        return Usage(self.ids[keep], self.own_rows[keep], self.owners[keep], self.shares[keep], self.everyone)
+
 
 @dataclass(frozen=True, eq=False)
 class Witnesses:
     numbering: dict[str, int]
     stands: Flags  # For each tag entry of the sample, whether it is the one that stands for its owner.
     owners: Ints  # Sorted.
-    pairs: Ints  # Sorted numbers for each (tag, owner); the next two go with them.
+    pairs: Ints  # Sorted numbers for each (owner, tag); the next two go with them.
     pair_rows: Ints
     pair_shares: Floats  # Of that owner's photos.
     tag_owners: Ints  # These two have a last place for tags that nobody uses.
@@ -42,7 +45,7 @@ class Witnesses:
             statistics.owners_of(statistics.sample), return_inverse=True, return_counts=True
         )
         pairs, firsts, uses = np.unique(
-            tags.ids * np.int64(len(owners)) + owner_of[tags.rows], return_index=True, return_counts=True
+            owner_of[tags.rows] * size + tags.ids, return_index=True, return_counts=True
         )
         rows, ids, stands = tags.rows[firsts], tags.ids[firsts], np.zeros(len(tags.ids), np.bool_)
         stands[firsts] = True
@@ -61,7 +64,7 @@ class Witnesses:
     def usage(self, poll: Poll, tags: Bags) -> Usage:
         ids = tags.ids_in(self.numbering)
         owner = places_in(self.owners, poll.statistics.owners_of(poll.batch))[tags.rows]
-        pair = places_in(self.pairs, np.where(owner >= 0, ids * np.int64(len(self.owners)) + owner, -1))
+        pair = places_in(self.pairs, owner * len(self.tag_owners) + ids)
         is_own, own_rows, shares = pair >= 0, np.full(len(ids), -1), self.tag_shares[ids].astype(np.float64)
         own_rows[is_own] = self.pair_rows[pair[is_own]]
         shares[is_own] -= self.pair_shares[pair[is_own]]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import count, repeat
 from threading import Lock
 from typing import NamedTuple
 
@@ -28,28 +29,36 @@ SPELLING = (
 class Words(NamedTuple):
     """One row a name."""
 
+    names: list[str]
     spelling: Floats  # The columns are SPELLING.
     meaning: Floats
 
 
 def describe(names: list[str]) -> Words:
     rows = _MEMORY.rows(names)
-    return Words(rows[:, : len(SPELLING)], np.ascontiguousarray(rows[:, len(SPELLING) :]))
+    return Words(names, rows[:, : len(SPELLING)], np.ascontiguousarray(rows[:, len(SPELLING) :]))
 
 
 def _describe_afresh(names: list[str]) -> Floats:
     vectors, known = meanings(names)
-    spelling = np.array(list(map(_spelling, names, known.tolist()))).reshape(len(names), len(SPELLING))
-    return np.hstack([spelling, vectors * known[:, None]], dtype=np.float32)
+    spelling = np.array(list(map(_spelling, names, known.tolist()))).reshape(
+        -1, len(SPELLING) - len(_CLASSES) + 1
+    )
+    classes = spelling[:, -1:] == _CLASSES
+    return np.hstack([spelling[:, :-1], classes, vectors * known[:, None]], dtype=np.float32)
 
 
-def _spelling(tag: str, known: float) -> list[float]:
+def _spelling(tag: str, known: float) -> tuple[float, ...]:
+    """SPELLING up to the classes, then the word's class."""
     words, whole, length = split(tag), lemma(tag), max(len(tag), 1)
-    in_words = sum(map(len, words)) / max(sum(map(str.isalpha, tag)), 1)
+    letters, digits, symbols = len(tag), 0, 0
+    if not tag.isalpha():
+        letters, digits = sum(map(str.isalpha, tag)), sum(map(str.isdigit, tag))
+        symbols = sum(map(tag.count, ":=/.+*@#"))
+    in_words = sum(map(len, words)) / max(letters, 1)
     head = whole or (lemma(words[-1]) if words and in_words > 0.8 else None)
     facts = word(head) if head else _NO_WORD
-    digits, symbols = sum(map(str.isdigit, tag)), sum(map(tag.count, ":=/.+*@#"))
-    return [
+    return (
         *(
             whole is not None,
             len(words),
@@ -60,9 +69,8 @@ def _spelling(tag: str, known: float) -> list[float]:
             not tag.isascii(),
             known,
         ),
-        *(math.log1p(facts.uses), facts.senses, facts.depth, facts.physical, facts.proper),
-        *(facts.word_class == number for number in _CLASSES),
-    ]
+        *(math.log1p(facts.uses), facts.senses, facts.depth, facts.physical, facts.proper, facts.word_class),
+    )
 
 
 class _Memory:
@@ -71,18 +79,23 @@ class _Memory:
     def __init__(self, compute: Callable[[list[str]], Floats]) -> None:
         self._compute, self._lock = compute, Lock()
         self._places: dict[str, int] = {}
+        self._size = 0
         self._rows: Floats = np.zeros((0, 0), np.float32)
 
     def rows(self, names: list[str]) -> Floats:
         with self._lock:
-            if len(self._places) + len(names) >= len(self._rows):
-                self._places.clear()
+            if self._size + len(names) >= len(self._rows):
+                self._places, self._size = {}, 0
                 self._rows = np.empty((_REMEMBERED + len(names), self._compute([]).shape[1]), np.float32)
-            if new := [name for name in dict.fromkeys(names) if name not in self._places]:
-                start = len(self._places)
-                self._rows[start : start + len(new)] = self._compute(new)
-                self._places.update(zip(new, range(start, start + len(new)), strict=True))
-            return self._rows[list(map(self._places.__getitem__, names))]
+            places = np.fromiter(map(self._places.get, names, repeat(-1)), np.int64, len(names))
+            if len(lacking := np.flatnonzero(places < 0)):
+                new = [names[place] for place in lacking.tolist()]
+                places[lacking] = range(self._size, self._size + len(new))
+                self._rows[places[lacking]] = self._compute(new)
+                self._places.update(zip(new, count(self._size)))
+                self._size += len(new)
+            rows = self._rows  # Those that are filled never change.
+        return rows.take(places, axis=0)
 
 
 _MEMORY = _Memory(_describe_afresh)
