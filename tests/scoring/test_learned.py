@@ -151,7 +151,7 @@ def test_the_explanation_gives_the_score_and_reasons(sample):
 def test_the_forest_predicts_what_it_was_grown_on_and_its_contributions_add_up():
     a, b = np.random.default_rng(0).random((2, 2000))
     trees = grow({"a": a, "b": b}, 2 * (a > 0.5) + b, np.ones(2000), 150, feature_fraction=1)
-    table = trees.table({"a": a, "b": b}, np.arange(2000))
+    table = trees.table({"a": a, "b": b}, np.ones(2000, bool))
     predicted = trees.forest.predict(table)
     assert np.abs(predicted - 2 * (a > 0.5) - b).mean() < 0.03
     assert trees.forest.contributions(table).sum(axis=0) + trees.forest.values[:, 0].sum() == pytest.approx(
