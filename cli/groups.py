@@ -6,12 +6,15 @@ from dataclasses import is_dataclass
 from functools import wraps
 from typing import Any
 
+from tagrank_es.cli.outputs import spare_inputs
+
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer each dataclass parameter of `command` as the dataclass's own fields. Groups may nest."""
 
     @wraps(command)
     def flat(**options: Any) -> None:
+        spare_inputs(options)
         _call(command, options)
 
     shown = list(_options(command))

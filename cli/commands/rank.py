@@ -8,7 +8,6 @@ from tagrank_es.cli.console import Outcome, progress
 from tagrank_es.cli.inputs import Inputs
 from tagrank_es.cli.outputs import Output
 from tagrank_es.cli.voters import RankerOptions
-from tagrank_es.errors import SettingsError
 from tagrank_es.files import read_lines
 from tagrank_es.readers import Rejection
 from tagrank_es.results import RankedPhoto
@@ -29,10 +28,6 @@ def rank(
     options: RankerOptions,
 ) -> None:
     """Rank each photo's tags."""
-    if output and output.resolve() in (
-        Path(source).resolve() for source in [*inputs, *(options.corpus or [])]
-    ):
-        raise SettingsError(f"{output} is an input, and the ranking would replace its records")
     outcome, wanted = Outcome(), set(read_lines(only)) if only else None
     ranker, batch = options.open(inputs, outcome)
     if wanted is not None:

@@ -72,7 +72,6 @@ def test_a_failed_run_leaves_the_old_output(tagrank, sample, tmp_path):
     ("arguments", "cause"),
     [
         (["missing.jsonl"], "missing.jsonl: No such file"),
-        (["in.jsonl", "-o", "./in.jsonl"], "is an input"),
         (["-", "-k", "1001"], "k must be from 1 to 1,000"),
         (["-", "--modalities", "smell"], "modality must be one of"),
         (["-", "--min-score", "50"], "from 0 to 1"),
@@ -83,6 +82,18 @@ def test_a_failed_run_leaves_the_old_output(tagrank, sample, tmp_path):
 def test_a_mistake_gets_one_line(tagrank, arguments, cause):
     (line,) = tagrank("rank", *arguments, stdin=GOOD, status=1).stderr.splitlines()
     assert cause in line
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["rank mine", "rank - --corpus mine", "rank - --only mine", "extract mine", "train - --labels mine"],
+)
+def test_no_command_writes_over_a_file_that_it_reads(tagrank, tmp_path, command):
+    (tmp_path / "mine").write_text(GOOD)
+    (tmp_path / "alias.jsonl").symlink_to("mine")
+    refused = tagrank(*command.split(), "-o", "alias.jsonl", stdin=GOOD, cwd=tmp_path, status=1)
+    assert "alias.jsonl is an input" in refused.stderr
+    assert (tmp_path / "mine").read_text() == GOOD
 
 
 def test_min_score_says_what_it_removed(tagrank):
