@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from tagrank_es.concepts.recipe import Recipe
     from tagrank_es.index.index import Index
 
+_SECRET = "Safer in its variable than here."
 
-def _option(variable: str, metavar: str, help: str, **more: Any) -> Any:
+
+def with_variable(variable: str, metavar: str, help: str, **more: Any) -> Any:
     return typer.Option(envvar=f"TAGRANK_{variable}", metavar=metavar, help=help, **more)
 
 
@@ -25,19 +27,24 @@ def _place(variable: str, metavar: str, help: str) -> Any:
 
 
 @dataclass(repr=False)
+class Credentials:
+    """Kibana signs users in through Elasticsearch, so these serve both."""
+
+    api_key: Annotated[str | None, with_variable("API_KEY", "KEY", _SECRET)] = None
+    user: Annotated[str | None, with_variable("USER", "NAME", "For basic authentication.")] = None
+    password: Annotated[str | None, with_variable("PASSWORD", "TEXT", _SECRET)] = None
+    ca_file: Annotated[Path | None, with_variable("CA_FILE", "FILE", "The authority behind its TLS.")] = None
+
+
+@dataclass(repr=False, kw_only=True)
 class ConnectionOptions:
     """The first three are None unless typed: a cluster named in the environment alone changes no voters."""
 
     es: Annotated[str | None, _place("ES", "URL", "Elasticsearch. Separate several nodes by commas.")] = None
     cloud_id: Annotated[str | None, _place("CLOUD_ID", "ID", "An Elastic Cloud deployment.")] = None
     index: Annotated[str | None, _place("INDEX", "NAME", f"The index, by default '{DEFAULT_NAME}'.")] = None
-    api_key: Annotated[str | None, _option("API_KEY", "KEY", "Safer in its variable than here.")] = None
-    user: Annotated[str | None, _option("USER", "NAME", "For basic authentication.")] = None
-    password: Annotated[str | None, _option("PASSWORD", "TEXT", "Safer in its variable than here.")] = None
-    ca_file: Annotated[Path | None, _option("CA_FILE", "FILE", "The authority behind the cluster's TLS.")] = (
-        None
-    )
-    timeout: Annotated[float, _option("TIMEOUT", "SECONDS", "To wait for one answer.", min=0.01)] = (
+    credentials: Credentials
+    timeout: Annotated[float, with_variable("TIMEOUT", "SECONDS", "To wait for one answer.", min=0.01)] = (
         Connection.timeout
     )
 
@@ -56,11 +63,8 @@ class ConnectionOptions:
         return Connection(
             url=self.es if typed else os.environ.get("TAGRANK_ES"),
             cloud_id=self.cloud_id if typed else os.environ.get("TAGRANK_CLOUD_ID"),
-            api_key=self.api_key,
-            user=self.user,
-            password=self.password,
-            ca_file=self.ca_file,
             timeout=self.timeout,
+            **vars(self.credentials),
         )
 
     def open(self, recipe: "Recipe | None" = None) -> "Index":

@@ -3,7 +3,7 @@ import json
 import pytest
 from PIL import Image
 
-from tagrank_es.cli.connection import ConnectionOptions
+from tagrank_es.cli.connection import ConnectionOptions, Credentials
 from tagrank_es.cli.voters import RankerOptions
 from tagrank_es.errors import SettingsError
 from tests.elastic.helpers import PUBLIC, RECORDS, write_records
@@ -62,7 +62,7 @@ def test_awkward_records_rank_as_on_files(run, tagrank, shared_data):
 def test_who_votes(monkeypatch, typed, variables, inputs, corpus, expected):
     for name in ("ES", "INDEX", "CLOUD_ID"):
         monkeypatch.setenv(f"TAGRANK_{name}", "x" * (name in variables))
-    options = RankerOptions(None, None, None, ConnectionOptions(**typed), corpus)
+    options = RankerOptions(None, None, None, ConnectionOptions(credentials=Credentials(), **typed), corpus)
     if isinstance(expected, str):
         with pytest.raises(SettingsError, match=expected):
             options.uses_index(inputs)
