@@ -25,7 +25,7 @@ from msgspec.structs import replace
 from benchmarks.collection import PAPER_PHOTOS, collection
 from benchmarks.elastic_plain import PlainRecipe
 from tagrank_es import Recipe, read_photos
-from tagrank_es.concepts.recipe import chunks
+from tagrank_es.chunks import chunks
 from tagrank_es.elastic.client import Cluster
 from tagrank_es.index.index import Index
 from tagrank_es.index.options import IngestOptions, Pace

@@ -18,7 +18,7 @@ import torch
 from PIL import Image
 from transformers import AutoModel, AutoProcessor
 
-from tagrank_es.concepts.recipe import chunks
+from tagrank_es.chunks import chunks
 from tagrank_es.evaluation.measures import Marked, ndcg
 from tagrank_es.readers import read_photos
 from tagrank_es.readers.labels import read_labels

@@ -54,28 +54,34 @@ class RankerOptions:
         from tagrank_es.scoring.catalogue import method_for
 
         def collect(sources: Sequence[str]) -> "Batch":
-            photos = with_pictures(self.reading.read(sources, outcome), vector_model_for(settings), outcome)
-            batch, repeated = recipe.collect(map(on_photo, photos), method_for(settings).modalities)
+            photos = self.reading.read(sources, outcome)
+            photos = with_pictures(photos, vector_model_for(method.settings), outcome)
+            batch, repeated = recipe.collect(map(on_photo, photos), method.modalities)
             outcome.counts[REPEATED] += repeated
             return batch
 
         if self.uses_index(inputs):
             index = self.connection.open(self.concepts.recipe())
             corpus: Corpus = index.corpus(BRIEF_PATIENCE if inputs else 0)
-            settings, recipe = index.settings(**self.ranking.given()), corpus.recipe
+            method, recipe = method_for(index.settings(**self.ranking.given())), corpus.recipe
             if inputs and not self.connection.typed:
                 say(f"the voters are in the index {index.name!r}, which TAGRANK_INDEX names")
             batch = collect(inputs)
         else:
             from tagrank_es.corpus.memory.engine import MemoryCorpus
 
-            settings, recipe = self.ranking.settings(), self.concepts.recipe()
+            method, recipe = method_for(self.ranking.settings()), self.concepts.recipe()
             batch = collect(inputs)
             corpus = MemoryCorpus(collect(self.corpus) if self.corpus else batch, recipe)
-        statistics = corpus.statistics()
-        for modality in settings.modalities or ():
-            if not (statistics.with_concepts.get(modality) or statistics.with_vectors.get(modality)):
-                say(f"warning: no voter has the {modality} modality")
-        if settings.vision and len(batch) and not batch.has_vector("visual").any():
-            say("warning: no photo is an image file or has a visual vector, so --vision changes nothing")
-        return Ranker(corpus, settings, threads=self.threads), batch
+        ranker = Ranker(corpus, method, threads=self.threads)
+        _warn_of_idle_options(ranker, batch)
+        return ranker, batch
+
+
+def _warn_of_idle_options(ranker: "Ranker", batch: "Batch") -> None:
+    settings, statistics = ranker.settings, ranker.corpus.statistics()
+    for modality in settings.modalities or ():
+        if not statistics.has(modality):
+            say(f"warning: no voter has the {modality} modality")
+    if settings.vision and len(batch) and not batch.has_vector("visual").any():
+        say("warning: no photo is an image file or has a visual vector, so --vision changes nothing")

@@ -51,6 +51,11 @@ class Bags:
         return cls(starts, ids[order].astype(np.int32), weights[order], names)
 
     @classmethod
+    def from_matrix(cls, matrix: Any, names: list[str]) -> "Bags":
+        """From a SciPy CSR array with a column for each name."""
+        return cls(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data, names)
+
+    @classmethod
     def stack(cls, parts: Iterable["Bags"]) -> "Bags":
         """The rows of all parts, one part after another."""
         pile = Pile()

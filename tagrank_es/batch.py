@@ -12,6 +12,7 @@ from tagrank_es.arrays import Flags, Floats, Ints
 from tagrank_es.bags import Bags, Pile
 from tagrank_es.errors import RecordError, UnknownPhotoError
 from tagrank_es.photo import Modality, tag_key
+from tagrank_es.vectors import one_model
 
 HASH_LIMIT = 2**63
 
@@ -90,7 +91,9 @@ class Batch:
     def stack(cls, parts: Iterable["Batch"]) -> "Batch":
         """The photos of all parts, one part after another. The parts may come as a stream."""
         ids: list[str] = []
-        columns = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.bool_))]
+        columns: list[tuple[Ints, Ints, Flags]] = [
+            (np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.bool_))
+        ]
         spellings, autotags, concepts = Pile(), Pile(), defaultdict[Modality, Pile](Pile)
         blocks, model = [], None
         for part in parts:
@@ -130,11 +133,3 @@ def stack_vectors(blocks: Sequence[tuple[int, Floats | None]]) -> Floats:
             matrix[start : start + rows] = block
         start += rows
     return matrix
-
-
-def one_model(names: Iterable[str | None]) -> str | None:
-    """The model that made the visual vectors. Unnamed ones count as its own."""
-    named = sorted({name for name in names if name})
-    if len(named) > 1:
-        raise RecordError(f"vectors from {named[0]!r} and from {named[1]!r} cannot be compared")
-    return named[0] if named else None

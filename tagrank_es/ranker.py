@@ -5,7 +5,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from tagrank_es.batch import Batch
-from tagrank_es.concepts.recipe import Recipe, chunks
+from tagrank_es.chunks import chunks
+from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.corpus.protocol import Corpus
 from tagrank_es.explanation import explain_photo
 from tagrank_es.listing import Listing, separate_noise
@@ -13,6 +14,7 @@ from tagrank_es.photo import Photo
 from tagrank_es.records import parse_record
 from tagrank_es.results import Explanation, RankedPhoto
 from tagrank_es.scoring.catalogue import method_for
+from tagrank_es.scoring.method import Method
 from tagrank_es.scoring.poll import Poll
 from tagrank_es.settings import Settings
 from tagrank_es.threads import map_ahead, usable_cores
@@ -27,20 +29,22 @@ _FEWEST_FOR_A_THREAD = 128
 
 
 class Ranker:
-    """Thread-safe. `voters` is a corpus, or the photos to hold in memory as one."""
+    """Thread-safe. `voters` is a corpus, or the photos to hold in memory as one.
+
+    `settings` may be a method that has them, which spares loading its models again.
+    """
 
     def __init__(
         self,
         voters: Corpus | Iterable[PhotoLike],
-        settings: Settings | None = None,
+        settings: Settings | Method | None = None,
         *,
         recipe: Recipe | None = None,
         threads: int | None = None,
     ) -> None:
-        self.settings = settings or Settings()
-        self.method = method_for(self.settings)
-        self.threads = threads or usable_cores()
-        self.corpus = voters if isinstance(voters, Corpus) else _in_memory(voters, self.settings, recipe)
+        self.method = settings if isinstance(settings, Method) else method_for(settings or Settings())
+        self.settings, self.threads = self.method.settings, threads or usable_cores()
+        self.corpus = voters if isinstance(voters, Corpus) else _in_memory(voters, self.method, recipe)
 
     def rank(self, photo: PhotoLike | str) -> RankedPhoto:
         """A photo, a record, or the id of a photo in the corpus."""
@@ -80,15 +84,16 @@ def rank(
     photos: Iterable[PhotoLike], settings: Settings | None = None, *, recipe: Recipe | None = None
 ) -> Iterator[RankedPhoto]:
     """Rank a collection by the votes of its own photos, as `tagrank rank` does."""
-    corpus = _in_memory(photos, settings or Settings(), recipe)
-    return Ranker(corpus, settings).rank_many(corpus.batch)
+    method = method_for(settings or Settings())
+    corpus = _in_memory(photos, method, recipe)
+    return Ranker(corpus, method).rank_many(corpus.batch)
 
 
-def _in_memory(photos: Iterable[PhotoLike], settings: Settings, recipe: Recipe | None) -> "MemoryCorpus":
+def _in_memory(photos: Iterable[PhotoLike], method: Method, recipe: Recipe | None) -> "MemoryCorpus":
     from tagrank_es.corpus.memory.engine import MemoryCorpus  # Numba is slow to import.
 
     recipe = recipe or Recipe()
-    batch, _ = recipe.collect(map(_as_photo, photos), method_for(settings).modalities)
+    batch, _ = recipe.collect(map(_as_photo, photos), method.modalities)
     return MemoryCorpus(batch, recipe)
 
 

@@ -4,7 +4,7 @@ import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, TypeVar, cast
 
 import msgspec
 import numpy as np
@@ -21,6 +21,7 @@ MAX_CONCEPTS = 1_000  # Elasticsearch takes at least 1,024 clauses in a query.
 MAX_DIMENSIONS = 4_096  # Elasticsearch's limit for a dense vector,
 MAX_ID_BYTES = 512  # and for a document id.
 
+Decoded = TypeVar("Decoded")
 Name = Annotated[str, Meta(max_length=MAX_NAME_LENGTH)]
 Weight = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
 Concepts = Annotated[dict[Name, Weight | None], Meta(max_length=MAX_CONCEPTS)]
@@ -54,10 +55,15 @@ _DECODER = msgspec.json.Decoder(Record)
 
 def parse_json(text: bytes) -> Photo:
     """The photo in one JSON object."""
+    return to_photo(decode(text, _DECODER))
+
+
+def decode(text: bytes, decoder: msgspec.json.Decoder[Decoded]) -> Decoded:
+    """One record's JSON, or a `RecordError`."""
     if len(text) > MAX_RECORD_BYTES:
         raise RecordError(f"the record is larger than the limit of {MAX_RECORD_BYTES:,} bytes")
     try:
-        return to_photo(_DECODER.decode(text))
+        return decoder.decode(text)
     except (msgspec.DecodeError, RecursionError) as error:
         raise RecordError(str(error)) from None
     except UnicodeDecodeError:

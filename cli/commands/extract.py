@@ -27,8 +27,8 @@ def extract(
 ) -> None:
     """Turn image files and other input into records, with concepts and vectors."""
     from tagrank_es.concepts.geo import Places
+    from tagrank_es.concepts.located import with_geo_concepts
     from tagrank_es.vision.extract import with_visuals
-    from tagrank_es.vision.located import with_geo_concepts
 
     outcome, written = Outcome(), 0
 

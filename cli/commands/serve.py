@@ -77,9 +77,9 @@ def _open(
     if options.uses_index(sources):
         return options.open(sources, outcome)[0]
     # Any request may ask for suggestions, so the collection is loaded with the modalities that those need.
-    settings = options.ranking.settings()
+    suggest = options.ranking.settings().suggest
     loaded, _ = replace(options, ranking=replace(options.ranking, suggest=1)).open(sources, outcome, note)
-    return Ranker(loaded.corpus, settings, threads=options.threads)
+    return Ranker(loaded.corpus, loaded.method.changed(suggest=suggest), threads=options.threads)
 
 
 def _image_files(photos: Iterable[Photo]) -> dict[str, Path]:

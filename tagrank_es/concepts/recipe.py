@@ -1,26 +1,25 @@
 """From photos to a batch of vectors. A photo's vectors depend on its record and the recipe alone."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tagrank_es.bags import Bags
-from tagrank_es.batch import Batch, one_model, owner_hashes, stable_hashes, stack_vectors
+from tagrank_es.batch import Batch, owner_hashes, stable_hashes, stack_vectors
+from tagrank_es.chunks import chunks
 from tagrank_es.concepts.cells import coordinates
 from tagrank_es.concepts.event import event_concepts
 from tagrank_es.concepts.place import place_concepts
 from tagrank_es.concepts.precision import unit_bags, unit_rows
 from tagrank_es.concepts.text import caption_concepts, read_vocabulary, text_concepts
 from tagrank_es.photo import MODALITIES, Modality, Photo
+from tagrank_es.vectors import one_model
 
 if TYPE_CHECKING:
     from tagrank_es.concepts.geo import Places
-
-Item = TypeVar("Item")
 
 # An index records this. Raise it whenever the same record would give other concepts.
 RECIPE_VERSION = 1
@@ -109,9 +108,3 @@ class Recipe:
                 return self.places.concepts(*coordinates(photos))
             case _:
                 return Bags.empty(len(photos))
-
-
-def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while chunk := list(islice(remaining, size)):
-        yield chunk

@@ -1,7 +1,7 @@
 """What a method may ask of an engine. Engines search and count; they know no formulas."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 from tagrank_es.arrays import Flags, Ints
 from tagrank_es.bags import Bags
@@ -12,12 +12,14 @@ from tagrank_es.corpus.voters import Voters
 from tagrank_es.photo import Modality
 from tagrank_es.settings import Retriever
 
+Way = Literal["vectors"] | Retriever  # By dense vectors, or by concepts with a retriever.
+
 
 class Search(NamedTuple):
     modality: Modality
-    retriever: Retriever  # `knn` compares dense vectors where there are any, and else the concepts.
+    way: Way
     k: int
-    asking: Flags  # The photos of the batch to search for. The others get no voters.
+    asking: Flags  # The photos of the batch to search for, which have what `way` compares.
     pool: int | None  # If given, only photos with a hash below it are found.
 
 

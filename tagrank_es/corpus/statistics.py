@@ -48,6 +48,10 @@ class Statistics:
     def sample(self) -> Batch:
         return self.derive(_load_sample)
 
+    def has(self, modality: Modality) -> bool:
+        """Whether any voter has it, as concepts or as a vector."""
+        return bool(self.with_concepts.get(modality) or self.with_vectors.get(modality))
+
     def owners_of(self, batch: Batch) -> Ints:
         return batch.owners if self.by_owner else batch.hashes
 

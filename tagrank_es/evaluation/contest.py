@@ -15,7 +15,6 @@ from tagrank_es.photo import MODALITIES, Modality
 from tagrank_es.ranker import Ranker
 from tagrank_es.results import RankedPhoto
 from tagrank_es.scoring.catalogue import METHODS, PAPER_VARIANTS, method_for
-from tagrank_es.scoring.method import Method
 from tagrank_es.scoring.rivals import LacksDataError
 from tagrank_es.settings import Fusion, Settings
 
@@ -85,15 +84,15 @@ class Contest:
         """Nothing, if the exercise is to suggest and the method does not."""
         if lacking := _lacking(settings.method, exercise.corpus.statistics()):
             raise LacksDataError(f"{settings.method} needs the {lacking[0]} modality, and no voter has it")
-        if exercise.suggest and type(method_for(settings)).suggest is Method.suggest:
-            return []
         ranker = Ranker(exercise.corpus, replace(settings, suggest=exercise.suggest), threads=self.threads)
+        if exercise.suggest and not ranker.method.suggests:
+            return []
         return list(ranker.rank_many(exercise.photos))
 
 
 def paper_modalities(statistics: Statistics) -> list[Modality]:
     """Those of the paper's three that some voter has, with `place` standing in for `geo`."""
-    had = [m for m in MODALITIES if statistics.with_concepts.get(m) or statistics.with_vectors.get(m)]
+    had = list(filter(statistics.has, MODALITIES))
     return [m for m in had if m in PAPER_VARIANTS["nvgvsc"] or (m == "place" and "geo" not in had)]
 
 

@@ -13,9 +13,7 @@ from tagrank_es.photo import MODALITIES, Modality, Photo
 
 class Trial(NamedTuple):
     changed: list[Photo]  # They take the place of the photos with their ids.
-    targets: dict[
-        str, set[str]
-    ]  # The photos to rank, with the keys of the tags planted on or hidden from each.
+    targets: dict[str, set[str]]  # The photos to rank, each with the tags planted on it or hidden from it.
 
     def apply(self, batch: Batch, recipe: Recipe, modalities: Collection[Modality] = MODALITIES) -> Batch:
         """The collection with the changed photos encoded afresh, so that their text concepts change too."""

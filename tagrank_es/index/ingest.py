@@ -9,7 +9,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tagrank_es.batch import stable_hashes
-from tagrank_es.concepts.recipe import Recipe, chunks
+from tagrank_es.chunks import chunks
+from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.corpus.elastic.definition import Definition
 from tagrank_es.corpus.elastic.sample import LowestHashes
 from tagrank_es.corpus.elastic.snapshot import publish

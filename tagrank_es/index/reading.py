@@ -1,6 +1,6 @@
 """Indexed photos as batches, with what it takes to write their rankings back safely."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +24,16 @@ class Stored(NamedTuple):
     versions: Ints  # A row a photo: its sequence number, primary term and digest.
 
     @classmethod
-    def stack(cls, parts: list["Stored"]) -> "Stored":
-        parts = parts or [cls(batch_of([], []), np.zeros((0, 3), np.int64))]
-        return cls(
-            Batch.stack([part.batch for part in parts]), np.concatenate([part.versions for part in parts])
-        )
+    def stack(cls, parts: Iterable["Stored"]) -> "Stored":
+        """The parts may come as a stream, and are not kept."""
+        versions: list[Ints] = [np.zeros((0, 3), np.int64)]
+
+        def batches() -> Iterator[Batch]:
+            for part in parts:
+                versions.append(part.versions)
+                yield part.batch
+
+        return cls(Batch.stack(batches()), np.concatenate(versions))
 
     def pieces(self, rows: Ints, size: int) -> Iterator["Stored"]:
         for start in range(0, len(rows), size):
@@ -50,10 +55,10 @@ def read_all(state: State, photos: int, modalities: Collection[Modality], thread
     """The whole index, of about so many photos, several ranges at a time."""
 
     def read(part: Slice) -> Stored:
-        return Stored.stack(list(read_pages(state, within(part), modalities, 1_000)))
+        return Stored.stack(read_pages(state, within(part), modalities, 1_000))
 
     count = photos // _PHOTOS_A_RANGE + 1
-    return Stored.stack(list(map_ahead(read, (Slice(number + 1, count) for number in range(count)), threads)))
+    return Stored.stack(map_ahead(read, (Slice(number + 1, count) for number in range(count)), threads))
 
 
 def read_hashes(state: State, query: Json) -> Ints:

@@ -9,6 +9,7 @@ from tagrank_es.elastic.client import Json
 from tagrank_es.index.stored_settings import StoredSettings
 from tagrank_es.photo import tag_key
 from tagrank_es.results import RankedPhoto, RankedTag
+from tagrank_es.settings import Settings
 
 UNSCORED = 0.001
 LOWEST = 0.002
@@ -26,6 +27,13 @@ def relevance_of(score: float | None, is_probability: bool) -> float:
     return max(round(score, 6), LOWEST)
 
 
+def relevances(tags: list[RankedTag], settings: Settings, added_too: bool = False) -> dict[str, float]:
+    """By tag key, in the order given."""
+    is_probability = settings.method == "learned"
+    wanted = (tag for tag in tags if added_too or tag.source == "user")
+    return {tag_key(tag.tag): relevance_of(tag.score, is_probability) for tag in wanted}
+
+
 @dataclass(frozen=True)
 class Stamp:
     stored: StoredSettings
@@ -40,8 +48,10 @@ class Stamp:
 
     def fields(self, photo: RankedPhoto, digest: int, private: bool, now: int) -> Json:
         """An update merges objects. So every key is set, and `relevance` is in a list, which it replaces."""
-        searchable = {} if private else self._relevances(photo.tags, self.stored.added_tags)
-        own = {} if private else self._relevances(photo.tags + photo.removed, False)
+        settings, added_too = self.stored.settings, self.stored.added_tags
+        own = searchable = {} if private else relevances(photo.tags + photo.removed, settings)
+        if not private and (photo.removed or added_too):
+            searchable = relevances(photo.tags, settings, added_too)
         scored = {tag: value for tag, value in own.items() if value != UNSCORED}
         best = next(iter(scored), None)
         ranking = {
@@ -59,11 +69,6 @@ class Stamp:
             "noisy": [tag for tag, value in scored.items() if value < NOISY],
         }
         return {"relevance": [searchable] if searchable else [], "ranking": ranking}
-
-    def _relevances(self, tags: list[RankedTag], added_too: bool) -> dict[str, float]:
-        is_probability = self.stored.settings.method == "learned"
-        wanted = (tag for tag in tags if added_too or tag.source == "user")
-        return {tag_key(tag.tag): relevance_of(tag.score, is_probability) for tag in wanted}
 
 
 def stored_ranking(photo_id: str, document: Json) -> RankedPhoto | None:

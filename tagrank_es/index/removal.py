@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from tagrank_es.batch import owner_hashes
-from tagrank_es.concepts.recipe import chunks
+from tagrank_es.chunks import chunks
 from tagrank_es.corpus.elastic.snapshot import publish
 from tagrank_es.corpus.elastic.state import State
 from tagrank_es.elastic.bulk import action, version_of

@@ -45,11 +45,9 @@ class Rerank:
 
     def __init__(self, state: State, stored: StoredSettings, options: RerankOptions) -> None:
         self._state, self._stored, self._options = state, stored, options
-        self._modalities = method_for(stored.settings).modalities
-        self._bulk, self._threads = (
-            writer(state.cluster, state.photos, options.pace),
-            threads_of(options.pace),
-        )
+        self._method = method_for(stored.settings)
+        self._bulk = writer(state.cluster, state.photos, options.pace)
+        self._threads = threads_of(options.pace)
         self._before, self._lock = read_settings(state, stored.token), Lock()
         self._settings_stored = self._before == stored
 
@@ -66,7 +64,7 @@ class Rerank:
         counts.new_settings = self._before is not None and self._before.stamp != self._stored.stamp
         if pending and not options.dry_run:
             corpus, pieces = self._open(snapshot, query, pending, photos)
-            ranker = Ranker(corpus, self._stored.settings)
+            ranker = Ranker(corpus, self._method)
             for size, written in map_ahead(
                 lambda piece: self._rank(ranker, piece, stamp), pieces, self._threads
             ):
@@ -81,13 +79,13 @@ class Rerank:
     def _open(
         self, snapshot: Snapshot, query: Json, pending: int, photos: int
     ) -> tuple[Corpus, Iterator[Stored]]:
-        state = self._state
+        state, modalities = self._state, self._method.modalities
         if not in_memory(self._options, self._stored.settings, snapshot, pending):
             corpus = ElasticCorpus(state.cluster, state.photos)
-            return corpus, read_pages(state, query, self._modalities, _AT_ONCE_IN_CLUSTER)
+            return corpus, read_pages(state, query, modalities, _AT_ONCE_IN_CLUSTER)
         from tagrank_es.corpus.memory.engine import MemoryCorpus  # Numba is slow to import.
 
-        stored = read_all(state, snapshot.census.photos, self._modalities, self._threads)
+        stored = read_all(state, snapshot.census.photos, modalities, self._threads)
         everything = pending == photos and self._options.slice.count == 1
         hashes = stored.batch.hashes
         rows = np.flatnonzero(np.isin(hashes, hashes if everything else read_hashes(state, query)))

@@ -12,7 +12,7 @@ from tagrank_es.readers.entries import Entry
 from tagrank_es.readers.options import Reading
 from tagrank_es.readers.rows import Row, read_rows
 from tagrank_es.readers.streams import bounded_lines
-from tagrank_es.records import MAX_RECORD_BYTES, Record, to_photo
+from tagrank_es.records import Record, decode, to_photo
 
 
 class _ExactRecord(Record, forbid_unknown_fields=True):
@@ -36,16 +36,12 @@ def _rows(stream: IO[bytes], mapped: bool) -> Iterator[Row]:
 
 def json_row(text: bytes, mapped: bool) -> dict[str, Any] | Photo | RecordError:
     """The photo at once, if the object is exactly a record and no field is mapped; or else its values."""
-    if len(text) > MAX_RECORD_BYTES:
-        return RecordError(f"the record is larger than the limit of {MAX_RECORD_BYTES:,} bytes")
     if not mapped:
         try:
-            return to_photo(_EXACT.decode(text))
-        except (msgspec.DecodeError, RecursionError, ValueError):
+            return to_photo(decode(text, _EXACT))
+        except RecordError:
             pass
     try:
-        return _ANY_OBJECT.decode(text)
-    except (msgspec.DecodeError, RecursionError) as error:
-        return RecordError(str(error))
-    except UnicodeDecodeError:
-        return RecordError("the text is not UTF-8")
+        return decode(text, _ANY_OBJECT)
+    except RecordError as error:
+        return error

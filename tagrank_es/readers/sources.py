@@ -14,8 +14,8 @@ from tagrank_es.readers.images import IMAGE_ENDINGS, ImageReader
 from tagrank_es.readers.index_url import is_url, without_secrets
 from tagrank_es.readers.options import Reading, ReadOptions
 from tagrank_es.readers.streams import STANDARD_INPUT
-from tagrank_es.readers.vectors import VectorCheck
 from tagrank_es.readers.yfcc import Autotags
+from tagrank_es.vectors import VectorCheck
 
 HOPELESS = 100  # A source that starts with this many bad records is the wrong file.
 
@@ -23,7 +23,7 @@ HOPELESS = 100  # A source that starts with this many bad records is the wrong f
 def read_sources(
     sources: list[str], options: ReadOptions, skipped: Counter[str], on_notice: Callable[[str], None]
 ) -> Iterator[Photo | Rejection]:
-    images, vectors = ImageReader(skipped), VectorCheck()
+    images, vectors = ImageReader(skipped), VectorCheck("earlier records")
     with closing(Autotags(options.autotags)) if options.autotags else nullcontext() as autotags:
         for source in sources:
             reading = Reading(
@@ -50,12 +50,12 @@ def _holds_images(source: str) -> bool:
 
 def _checked(entries: Iterator[Entry], source: str, vectors: VectorCheck) -> Iterator[Photo | Rejection]:
     for line, found in chain(_hopeful_start(entries), entries):
-        if isinstance(found, RecordError):
-            yield Rejection(source, line, str(found))
-        elif found.vectors and (misfit := vectors.misfit(found)):
-            yield Rejection(source, line, misfit)
-        else:
-            yield found
+        if isinstance(found, Photo) and found.vectors:
+            try:
+                vectors.admit(found)
+            except RecordError as misfit:
+                found = misfit
+        yield found if isinstance(found, Photo) else Rejection(source, line, str(found))
 
 
 def _hopeful_start(entries: Iterator[Entry]) -> list[Entry]:

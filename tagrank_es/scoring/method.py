@@ -1,6 +1,9 @@
 """What a ranking method is."""
 
 from abc import ABC, abstractmethod
+from copy import copy
+from dataclasses import replace
+from typing import Any, Self
 
 from tagrank_es.arrays import Floats
 from tagrank_es.bags import Bags
@@ -19,6 +22,16 @@ class Method(ABC):
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+
+    def changed(self, **options: Any) -> Self:
+        """With other `k`, `suggest` or `min_score`. It shares the models that this one has loaded."""
+        other = copy(self)
+        other.settings = replace(self.settings, **options)
+        return other
+
+    @property
+    def suggests(self) -> bool:
+        return type(self).suggest is not Method.suggest
 
     @property
     @abstractmethod

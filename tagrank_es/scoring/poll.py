@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from tagrank_es.arrays import Flags, Floats
 from tagrank_es.bags import Bags
-from tagrank_es.batch import HASH_LIMIT, Batch, one_model
-from tagrank_es.corpus.protocol import Corpus, Search
+from tagrank_es.batch import HASH_LIMIT, Batch
+from tagrank_es.corpus.protocol import Corpus, Search, Way
 from tagrank_es.corpus.voters import Voters
-from tagrank_es.errors import RecordError
 from tagrank_es.photo import Modality
-from tagrank_es.settings import Retriever, Settings
+from tagrank_es.settings import Settings
+from tagrank_es.vectors import VectorCheck
 
 # Searching all photos for all photos grows with the square of the collection. Past this many, the voters
 # come from about this many, chosen by hash.
@@ -23,11 +23,21 @@ class Poll:
         self.corpus, self.batch, self.settings = corpus, batch, settings
         self.statistics = corpus.statistics()
         self.ballots: dict[Modality, Voters] = {}  # Each modality's voters, once they are found.
-        self._check_vectors()
+        voters = VectorCheck("the voters", self.statistics.dimensions, self.statistics.vector_model)
+        voters.check({name: rows.shape[1] for name, rows in batch.vectors.items()}, batch.vector_model)
 
     def can_ask(self, modality: Modality) -> Flags:
         """The photos that have the modality in a form that some voter has too."""
-        return self._by_concepts(modality) | self._by_vector(modality)
+        return self._by_concepts(modality) | self.by_vector(modality)
+
+    def by_vector(self, modality: Modality) -> Flags:
+        """The photos to compare by dense vector: those with one, unless concepts reach far more voters."""
+        vectors = self.statistics.with_vectors.get(modality, 0)
+        able = self.batch.has_vector(modality) & bool(vectors)
+        few_vectors = 2 * vectors < self.statistics.with_concepts.get(modality, 0)
+        if self.settings.retriever in ("sparse", "mlt") or (few_vectors and self.settings.retriever is None):
+            return able & ~self._by_concepts(modality)
+        return able
 
     def voters(
         self,
@@ -62,28 +72,16 @@ class Poll:
     def _by_concepts(self, modality: Modality) -> Flags:
         return self.batch.has_concepts(modality) & bool(self.statistics.with_concepts.get(modality))
 
-    def _by_vector(self, modality: Modality) -> Flags:
-        """The photos to compare by dense vector: those with one, unless concepts reach far more voters."""
-        vectors = self.statistics.with_vectors.get(modality, 0)
-        able = self.batch.has_vector(modality) & bool(vectors)
-        few_vectors = 2 * vectors < self.statistics.with_concepts.get(modality, 0)
-        if self.settings.retriever in ("sparse", "mlt") or (few_vectors and self.settings.retriever is None):
-            return able & ~self._by_concepts(modality)
-        return able
-
     def _searches(self, modality: Modality, k: int, asking: Flags | bool, pool_size: int) -> list[Search]:
-        by_vector = self._by_vector(modality)
-        ways: list[tuple[Retriever, Flags, Mapping[Modality, int]]] = [
-            ("knn", asking & by_vector, self.statistics.with_vectors),
-            (
-                self.settings.retriever or "sparse",
-                asking & self._by_concepts(modality) & ~by_vector,
-                self.statistics.with_concepts,
-            ),
+        by_vector = asking & self.by_vector(modality)
+        by_concepts = asking & self._by_concepts(modality) & ~by_vector
+        ways: list[tuple[Way, Flags, Mapping[Modality, int]]] = [
+            ("vectors", by_vector, self.statistics.with_vectors),
+            (self.settings.retriever or "sparse", by_concepts, self.statistics.with_concepts),
         ]
         return [
-            Search(modality, retriever, k, photos, self._pool(modality, voting[modality], pool_size))
-            for retriever, photos, voting in ways
+            Search(modality, way, k, photos, self._pool(modality, voting[modality], pool_size))
+            for way, photos, voting in ways
             if photos.any()
         ]
 
@@ -91,11 +89,3 @@ class Poll:
         if self.settings.exact or modality in _LOCAL or voting <= size:
             return None
         return HASH_LIMIT * size // voting
-
-    def _check_vectors(self) -> None:
-        one_model([self.batch.vector_model, self.statistics.vector_model])
-        for modality, vectors in self.batch.vectors.items():
-            if (size := self.statistics.dimensions.get(modality, vectors.shape[1])) != vectors.shape[1]:
-                raise RecordError(
-                    f"`vectors.{modality}` has {vectors.shape[1]} numbers, where the voters' have {size}"
-                )

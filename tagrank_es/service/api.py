@@ -1,8 +1,6 @@
 """The operations of the API. Each one's types and docstring are also its entry in OpenAPI."""
 
 from collections.abc import Callable
-from copy import copy
-from dataclasses import replace
 from importlib.metadata import version
 from typing import Any, NamedTuple, get_type_hints
 
@@ -131,14 +129,10 @@ class Api:
         )
 
     def _ranker(self, query: messages.ExplainQuery) -> Ranker:
-        """With the request's own settings. It is a copy, since a new one would read its models again."""
+        """With the request's own settings."""
         asked = {name: value for name, value in asdict(query).items() if name != "id" and value is not None}
-        if not asked:
-            return self.ranker
-        ranker, method = copy(self.ranker), copy(self.ranker.method)
-        ranker.settings = method.settings = replace(ranker.settings, **asked)
-        ranker.method = method
-        return ranker
+        usual = self.ranker
+        return Ranker(usual.corpus, usual.method.changed(**asked), threads=usual.threads) if asked else usual
 
     def _public(self, photo_id: str) -> Batch:
         """A private photo gets the very answer of one that does not exist."""

@@ -11,10 +11,11 @@ import numpy as np
 
 from tagrank_es.arrays import Floats, Ints
 from tagrank_es.batch import Batch
+from tagrank_es.concepts.precision import nine_bits
 from tagrank_es.index.options import Order
-from tagrank_es.index.relevance import relevance_of
+from tagrank_es.index.relevance import relevances
 from tagrank_es.index.search import Card, Found, Match, readings
-from tagrank_es.photo import Location, Photo, tag_key
+from tagrank_es.photo import Location, Photo
 from tagrank_es.ranker import Ranker
 
 RANKED_AT_START = 25_000  # A larger collection's photos are ranked when a search first finds them.
@@ -85,10 +86,7 @@ class MemoryGallery:
     def _scores(self, rows: Ints, postings: list[Ints]) -> Floats:
         self._rank(rows)
         own = [entries[np.searchsorted(self._rows[entries], rows)] for entries in postings]
-        fractions, exponents = np.frexp(self._relevance[np.array(own)])
-        return np.ldexp(np.floor(fractions * 2**9), exponents - 9).sum(
-            axis=0
-        )  # An index keeps 9 bits of each.
+        return nine_bits(self._relevance[np.array(own)]).sum(axis=0)  # As an index keeps them.
 
     def _rank(self, rows: Ints) -> None:
         if self._is_ranked[rows].all():
@@ -100,10 +98,8 @@ class MemoryGallery:
 
     def _store(self, rows: Ints) -> None:
         batch, starts = self._batch.take(rows), self._batch.tags.starts
-        is_probability = self._ranker.settings.method == "learned"
         for row, keys, photo in zip(rows, batch.tags.lists(), self._ranker.rank_many(batch), strict=True):
-            own = [tag for tag in photo.tags if tag.source == "user"]
-            found = {tag_key(tag.tag): relevance_of(tag.score, is_probability) for tag in own}
+            found = relevances(photo.tags, self._ranker.settings)
             self._firsts.update(islice(found, 1))
             self._relevance[starts[row] : starts[row + 1]] = [found.get(key, 0) for key in keys]
         self._is_ranked[rows] = True

@@ -1,11 +1,9 @@
 """Trial requests, so that no client waits for indexes, statistics, models or compiled code."""
 
-from contextlib import suppress
 from io import BytesIO
 
 import numpy as np
 
-from tagrank_es.errors import SettingsError
 from tagrank_es.photo import Location, Photo
 from tagrank_es.service import messages
 from tagrank_es.service.api import Api
@@ -27,7 +25,7 @@ def warm(api: Api) -> None:
     for photo in photos:
         api.rank(messages.RankQuery(), photo)
     api.explain(messages.ExplainQuery(), photos[-1])
-    with suppress(SettingsError):  # Not every method suggests.
+    if api.ranker.method.suggests:
         api.suggest(messages.SuggestQuery(), photos[-1])
     if about.takes_images:
         api.rank_image(messages.RankQuery(), Upload(bare, _some_image()))

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from tagrank_es.arrays import Floats
-from tagrank_es.concepts.recipe import chunks
+from tagrank_es.chunks import chunks
 from tagrank_es.errors import RecordError, SettingsError
 from tagrank_es.photo import Photo
 from tagrank_es.readers.entries import Rejection, refuse
 from tagrank_es.readers.pixels import image_path
-from tagrank_es.readers.vectors import VectorCheck
+from tagrank_es.vectors import VectorCheck
 from tagrank_es.vision.cache import VectorCache, as_stored
 from tagrank_es.vision.concepts import ConceptScorer
 from tagrank_es.vision.encoders import DescriptorEncoder, Encoder, ModelEncoder
@@ -66,17 +66,19 @@ class Visuals:
         return self._described(photo, as_stored(vector))
 
     def add_to_files(self, photos: Iterable[Photo], on_reject: OnReject = refuse) -> Iterator[Photo]:
-        check, decoders = VectorCheck(), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_DECODERS))
+        check = VectorCheck("earlier photos")
+        decoders = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_DECODERS))
         try:
             started = (
                 [self._start(photo, decoders) for photo in some] for some in chunks(photos, _PHOTOS_PER_SAVE)
             )
-            for jobs, _ in pairwise(
-                chain(started, [[]])
-            ):  # The next chunk decodes while this one is encoded.
+            # The next chunk decodes while this one is encoded.
+            for jobs, _ in pairwise(chain(started, [[]])):
                 for photo in self._finish(jobs, on_reject):
-                    if misfit := check.misfit(photo):
-                        raise SettingsError(f"these inputs' vectors cannot be compared: {photo.id}: {misfit}")
+                    try:
+                        check.admit(photo)
+                    except RecordError as misfit:
+                        raise SettingsError(f"these inputs cannot be mixed: {photo.id}: {misfit}") from None
                     yield photo
         finally:
             decoders.shutdown(cancel_futures=True)

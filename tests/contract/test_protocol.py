@@ -26,9 +26,10 @@ def encode(records):
     return Recipe().encode(list(map(parse_record, records)))
 
 
-def search(corpus, records, k, retriever="sparse", pool=None):
-    everyone = np.ones(len(records), bool)
-    return corpus.nearest(encode(records), [Search("visual", retriever, k, everyone, pool)])[0]
+def search(corpus, records, k, way="sparse", pool=None):
+    batch = encode(records)
+    able = batch.has_vector("visual") if way == "vectors" else batch.has_concepts("visual")
+    return corpus.nearest(batch, [Search("visual", way, k, able, pool)])[0]
 
 
 def ids_of(corpus, voters):
@@ -85,9 +86,9 @@ def test_a_pool_holds_the_lowest_hashes(corpus_of, pool):
 
 def test_only_the_asking_photos_get_voters(corpus_of):
     askers, asking = collection(*MANY_OWNERS)[:3], np.array([False, True, False])
-    searches = [Search("text", "sparse", 5, asking, None), Search("event", "sparse", 5, ~asking, None)]
-    text, event = corpus_of(collection, *MANY_OWNERS).nearest(encode(askers), searches)
-    assert (text.found.tolist(), event.found.tolist()) == ([0, 5, 0], [0, 0, 0])
+    searches = [Search("text", "sparse", 5, asking, None), Search("text", "sparse", 3, ~asking, None)]
+    some, others = corpus_of(collection, *MANY_OWNERS).nearest(encode(askers), searches)
+    assert (some.found.tolist(), others.found.tolist()) == ([0, 5, 0], [3, 0, 3])
 
 
 def test_votes_are_counted_at_each_depth(corpus_of):
@@ -180,7 +181,7 @@ def test_dense_voters_are_found_behind_one_owners_burst(corpus_of):
     statistics, vectors = corpus.statistics(), encode(records).vectors["visual"]
     assert (statistics.dimensions, statistics.with_vectors) == ({"visual": 6}, {"visual": 510})
     assert sorted(statistics.sample.vectors["visual"].tolist()) == sorted(vectors.tolist())
-    voters = search(corpus, [records[100]], 50, "knn")
+    voters = search(corpus, [records[100]], 50, "vectors")
     positive = sorted((s for s in (vectors[:60] @ vectors[100]).tolist() if s > 0), reverse=True)
     found = voters.similarities[0, : voters.found[0]].tolist()
     # Elasticsearch's graph may miss a neighbour, but what it finds has its exact similarity.

@@ -36,7 +36,7 @@ def test_vectors_come_before_concepts_unless_the_retriever_says_otherwise():
     assert voter_ids(Ranker(records, Settings(method="nvvc", retriever="sparse")), "seed") == ["by-concept"]
     with pytest.raises(TagrankError, match="needs an index"):
         Ranker(records, Settings(method="nvvc", retriever="mlt")).rank("seed")
-    with pytest.raises(TagrankError, match="has 3 numbers, where the voters' have 2"):
+    with pytest.raises(TagrankError, match="has 3 numbers, where the voters have 2"):
         Ranker(records, Settings(method="nvvc")).rank({"id": "new", "vectors": {"visual": [1, 2, 3]}})
 
 

@@ -67,7 +67,7 @@ def test_vectors_that_do_not_fit_are_reported_by_id(index):
     later = [photo("long", 4), photo("alien", 3, "two"), photo("fine", 3)]
     assert index.ingest(later, on_reject=refused.__setitem__).added == 1
     assert refused == {
-        "long": "`vectors.visual` has 4 numbers, where the index has 3",
+        "long": "`vectors.visual` has 4 numbers, where the indexed photos have 3",
         "alien": "vectors from 'one' and from 'two' cannot be compared",
     }
     with pytest.raises(RecordError, match="photo 'long'"):

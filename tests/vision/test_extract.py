@@ -117,7 +117,7 @@ def test_damaged_and_vanished_files_are_named_and_the_rest_go_on(folder):
 
 def test_vectors_of_two_kinds_are_not_mixed(folder):
     other = Photo(id="other", vectors={"visual": np.ones(8, np.float32)})
-    with pytest.raises(SettingsError, match="cannot be compared"):
+    with pytest.raises(SettingsError, match="cannot be mixed"):
         list(with_visuals([other, *read_photos(folder)], None))
 
 

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from tagrank_es.bags import Bags
-from tagrank_es.batch import Batch, one_model, stack_vectors
+from tagrank_es.batch import Batch, stack_vectors
 from tagrank_es.concepts.precision import nine_bits
 from tagrank_es.corpus.elastic.numbers import as_short, as_steps, from_steps
 from tagrank_es.corpus.elastic.projection import PROJECTED, project
 from tagrank_es.elastic.client import Json
 from tagrank_es.photo import MODALITIES, Modality, Photo
+from tagrank_es.vectors import one_model
 
 PUBLIC = {"term": {"private": False}}
 

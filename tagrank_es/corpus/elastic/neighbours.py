@@ -1,6 +1,6 @@
 """Finds the voters of a batch, with all its searches in as few requests as can be."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import msgspec
@@ -44,7 +44,7 @@ class Question:
         modality, pool = self.search.modality, queries.to_pool(self.search.pool)
         rest = queries.nearest_first(self.wanted, by_owner)
         if self.vector is None:
-            retrieve = queries.more_like_this if self.search.retriever == "mlt" else queries.sparse
+            retrieve = queries.more_like_this if self.search.way == "mlt" else queries.sparse
             return {"query": retrieve(modality, self.concepts, pool)} | rest
         filters = [{"bool": pool}] if pool else []
         if self.hits:
@@ -65,7 +65,7 @@ class Question:
         hits = [(hit["sort"][0], hit["sort"][1], hit["sort"][-1]) for hit in hits_of(answer)]
         if not self.concepts:  # The score is the dot product plus one, or below one for a negative product.
             hits = [((score - 1) / DENSE_STEPS**2, *who) for score, *who in hits]
-        elif self.search.retriever == "mlt":
+        elif self.search.way == "mlt":
             hits = [(score / hits[0][0], *who) for score, *who in hits]
         self.hits += [hit for hit in hits if hit[0] > 0]
         if self.vector is None:
@@ -84,7 +84,7 @@ class Neighbours:
 
     def find(self, batch: Batch, searches: Sequence[Search]) -> list[Voters]:
         by_owner = self.statistics.by_owner
-        asked = [dict(self._questions(batch, search)) for search in searches]
+        asked = [self._questions(batch, search) for search in searches]
         open_questions = [question for questions in asked for question in questions.values()]
         while open_questions:
             bodies = [msgspec.json.encode(question.body(by_owner)) for question in open_questions]
@@ -97,19 +97,16 @@ class Neighbours:
             for search, questions in zip(searches, asked, strict=True)
         ]
 
-    def _questions(self, batch: Batch, search: Search) -> Iterator[tuple[int, Question]]:
-        modality, by_concepts = search.modality, search.asking & batch.has_concepts(search.modality)
-        if search.retriever == "knn" and self.statistics.with_vectors.get(modality):
-            by_vector = search.asking & batch.has_vector(modality)
-            by_concepts &= ~by_vector
-            for row in np.flatnonzero(by_vector).tolist():
-                yield row, Question(search, {}, as_steps(batch.vectors[modality][row]).tolist())
-        if rows := np.flatnonzero(by_concepts).tolist():
-            bags = batch.concepts[modality]
-            concepts = bags.dicts()
-            projected = self.projected and search.retriever == "knn" and modality in PROJECTED
-            vectors = project(bags) if projected else [None] * len(bags)
-            yield from ((row, Question(search, concepts[row], vectors[row])) for row in rows)
+    def _questions(self, batch: Batch, search: Search) -> dict[int, Question]:
+        modality, rows = search.modality, np.flatnonzero(search.asking).tolist()
+        if search.way == "vectors":
+            return {
+                row: Question(search, {}, as_steps(batch.vectors[modality][row]).tolist()) for row in rows
+            }
+        bags = batch.concepts[modality]
+        projected = self.projected and search.way == "knn" and modality in PROJECTED
+        concepts, vectors = bags.dicts(), project(bags) if projected else [None] * len(bags)
+        return {row: Question(search, concepts[row], vectors[row]) for row in rows}
 
     def _voters(self, batch: Batch, k: int, questions: dict[int, Question]) -> Voters:
         voters = Voters.nobody(len(batch), k)

@@ -42,10 +42,8 @@ class Sample(NamedTuple):
 
     @classmethod
     def stack(cls, parts: list["Sample"]) -> "Sample":
-        parts = parts or [cls(batch_of([], []), np.zeros(0, np.int64))]
-        return cls(
-            Batch.stack([part.batch for part in parts]), np.concatenate([part.digests for part in parts])
-        )
+        digests = np.concatenate([np.zeros(0, np.int64), *(part.digests for part in parts)])
+        return cls(Batch.stack(part.batch for part in parts), digests)
 
     def take(self, rows: Ints) -> "Sample":
         return Sample(self.batch.take(rows), self.digests[rows])

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tagrank_es.arrays import Floats, Ints, without_allocation
 from tagrank_es import simd
+from tagrank_es.arrays import Floats, Ints, without_allocation
 from tagrank_es.corpus.memory.shortlist import Shortlister, Shortlists, offer, trim
 from tagrank_es.simd import LANES
 

@@ -86,22 +86,16 @@ class MemoryCorpus:
         )
 
     def _nearest(self, batch: Batch, search: Search) -> Voters:
-        if search.retriever == "mlt":
+        if search.way == "mlt":
             raise SettingsError("the mlt retriever is Elasticsearch's own, so it needs an index")
         modality, voters = search.modality, Voters.nobody(len(batch), search.k)
-        has_vector = batch.has_vector(modality)
-        dense = search.retriever == "knn" and bool(self._statistics.with_vectors.get(modality))
-        has_concepts = batch.has_concepts(modality) & bool(self._statistics.with_concepts.get(modality))
-        for is_dense, able in ((True, has_vector & dense), (False, has_concepts & ~(has_vector & dense))):
-            if len(rows := (search.asking & able).nonzero()[0]):
-                index, places = self._index(modality, is_dense, search.pool)
-                if isinstance(index, DenseIndex):
-                    best = index.search(batch.vectors[modality], rows, search.k + SPARE_VOTERS)
-                else:
-                    best = index.search(batch.concepts[modality], rows, search.k + SPARE_VOTERS)
-                read_out(
-                    best, places, (rows, batch.hashes[rows], self._statistics.owners_of(batch)[rows]), voters
-                )
+        rows, wanted = search.asking.nonzero()[0], search.k + SPARE_VOTERS
+        index, places = self._index(modality, search.way == "vectors", search.pool)
+        if isinstance(index, DenseIndex):
+            best = index.search(batch.vectors[modality], rows, wanted)
+        else:
+            best = index.search(batch.concepts[modality], rows, wanted)
+        read_out(best, places, (rows, batch.hashes[rows], self._statistics.owners_of(batch)[rows]), voters)
         return voters
 
     def _index(

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tagrank_es.arrays import Flags, Ints, compiled, without_allocation
-from tagrank_es.simd import LANES
 from tagrank_es.corpus.voters import Voters
+from tagrank_es.simd import LANES
 
 LAST_PLACE = 0x7FFF_FFFF
 _PHOTOS_AN_OWNER = 3  # An owner with several near photos is met that much sooner.

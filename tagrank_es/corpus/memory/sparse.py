@@ -5,8 +5,8 @@ import numpy as np
 from tagrank_es.arrays import Ints, compiled
 from tagrank_es.bags import Bags
 from tagrank_es.corpus.memory.shortlist import Shortlister, Shortlists
-from tagrank_es.simd import SCATTERED
 from tagrank_es.corpus.memory.sparse_search import BLOCK, END, STEPS, Postings, Rows, search
+from tagrank_es.simd import SCATTERED
 
 # Adding a full column, many photos an instruction, beats walking a list once this share has the concept.
 _COLUMN_SHARE = 0.08

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.arrays import Flags, Floats, Ints, compiled, without_allocation
 from tagrank_es import simd
+from tagrank_es.arrays import Flags, Floats, Ints, compiled, without_allocation
 from tagrank_es.corpus.memory.shortlist import Shortlists, offer, trim
 from tagrank_es.simd import LANES, SCATTERED
 

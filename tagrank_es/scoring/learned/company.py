@@ -33,9 +33,7 @@ class Company:
         # At [u, t], how many owners' photos for the tag u carry t too.
         together = tags.where(early & stands).matrix().T.tocsr() @ self._companions.matrix()
         together.sort_indices()
-        self.together = Bags(
-            together.indptr.astype(np.int64), together.indices.astype(np.int32), together.data, tags.names
-        )
+        self.together = Bags.from_matrix(together, tags.names)
 
     def fit(self, poll: Poll, own: Bags, tags: Bags, usage: Usage) -> Fit:
         """Of each entry of `tags` with the photo's `own` tags."""

@@ -1,6 +1,6 @@
 """Labelled tags with their evidence: what a model is fitted to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,10 @@ from tagrank_es.bags import Bags
 from tagrank_es.batch import Batch
 from tagrank_es.corpus.protocol import Corpus
 from tagrank_es.evaluation.measures import Marked
+from tagrank_es.readers.labels import Labels
 from tagrank_es.scoring.learned.evidence import Columns
 from tagrank_es.scoring.learned.method import Learned
 from tagrank_es.scoring.poll import Poll
-
-Labels = Mapping[str, Mapping[str, float]]
 
 
 class Examples(NamedTuple):

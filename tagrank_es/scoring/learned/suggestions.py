@@ -49,10 +49,7 @@ def likelihoods(suggester: Trees, evidence: Evidence) -> Floats:
 def _usual_company(poll: Poll, listed: Bags, limit: int) -> Bags:
     friends = poll.statistics.derive(_closest_friends)
     own = listed.where(listed.positions < COMPANIONS).matrix(poll.statistics.sample.tags.numbering)
-    summed = own @ friends
-    found = Bags(
-        summed.indptr.astype(np.int64), summed.indices, summed.data, poll.statistics.sample.tags.names
-    )
+    found = Bags.from_matrix(own @ friends, poll.statistics.sample.tags.names)
     return found.compact().without(listed).heaviest(limit)
 
 

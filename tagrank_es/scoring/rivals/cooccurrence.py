@@ -36,8 +36,7 @@ class Cooccurrence(Method):
         return scores
 
     def suggest(self, poll: Poll, listed: Bags) -> Bags:
-        nominees, names = _nominees(poll), poll.statistics.derive(PairTable).names
-        nominated = Bags(nominees.indptr, nominees.indices, nominees.data, names).compact()
+        nominated = Bags.from_matrix(_nominees(poll), poll.statistics.derive(PairTable).names).compact()
         return nominated.without(listed).heaviest(self.settings.suggest)
 
 

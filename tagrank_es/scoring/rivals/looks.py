@@ -19,7 +19,7 @@ _LEAST_SPREAD = 0.01  # Most photos of a collection can look the same.
 
 
 def require_looks(poll: Poll) -> None:
-    if not (poll.statistics.with_concepts.get("visual") or poll.statistics.with_vectors.get("visual")):
+    if not poll.statistics.has("visual"):
         raise LacksDataError(f"{poll.settings.method} needs visual concepts or vectors, and no voter has any")
 
 
@@ -89,14 +89,12 @@ def all_cosines(some: Any, others: Any) -> Floats:
 
 
 def viewings(poll: Poll) -> Iterator[Viewing]:
-    """By vector where both sides have one, and else by concepts."""
+    """By vector or by concepts, as voters are found."""
     require_looks(poll)
     batch, statistics = poll.batch, poll.statistics
     sample, who = statistics.sample, (batch.hashes, statistics.owners_of(batch))
     by_concepts = batch.has_concepts("visual") & sample.has_concepts("visual").any()
-    by_vector = batch.has_vector("visual")
-    if poll.settings.retriever in ("sparse", "mlt"):
-        by_vector &= ~by_concepts
+    by_vector = poll.by_vector("visual")
     if by_vector.any() and (gallery := statistics.derive(_vector_gallery)):
         by_concepts &= ~by_vector
         yield Viewing(gallery, True, by_vector, batch.vectors["visual"], *who)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.arrays import Flags, Floats, Ints
+from tagrank_es.arrays import Flags, Floats, Ints, places_in
 from tagrank_es.bags import Bags
 from tagrank_es.corpus.statistics import Statistics
 from tagrank_es.scoring.poll import Poll
 
 PAIRED = 50  # Just a photo's first so many tags are paired, or the work would grow with their square.
-UNKNOWN = -1
+UNKNOWN = -1  # As `ids_in` and `places_in` give it.
 
 
 class PairTable:
@@ -44,9 +44,9 @@ class Pairs:
 
     def __init__(self, poll: Poll) -> None:
         self.table = table = poll.statistics.derive(PairTable)
-        self.own = _places(table.owners, poll.statistics.owners_of(poll.batch))
+        self.own = places_in(table.owners, poll.statistics.owners_of(poll.batch))
         # A photo may have changed hands since the sample was drawn.
-        sampled = _places(table.hashes, poll.batch.hashes)
+        sampled = places_in(table.hashes, poll.batch.hashes)
         self.own[sampled != UNKNOWN] = table.owner_of_photo[sampled[sampled != UNKNOWN]]
         self.owners = len(table.owners) - (self.own != UNKNOWN)
 
@@ -56,9 +56,9 @@ class Pairs:
         known = np.flatnonzero((some != UNKNOWN) & (others != UNKNOWN))
         own = self.own[rows[known]]
         codes = table.code(some[known], others[known], own.clip(0))
-        places = _places(table.pairs, codes // max(len(table.owners), 1))
+        places = places_in(table.pairs, codes // max(len(table.owners), 1))
         seen = places != UNKNOWN
-        is_own = (own[seen] != UNKNOWN) & (_places(table.uses, codes[seen]) != UNKNOWN)
+        is_own = (own[seen] != UNKNOWN) & (places_in(table.uses, codes[seen]) != UNKNOWN)
         counts[known[seen]] = table.counts[places[seen]] - is_own
         return counts
 
@@ -108,13 +108,6 @@ def slots(starts: Ints, rows: Ints, limit: int) -> Iterator[tuple[Ints, Ints]]:
         places, entries, ends = places[left], entries[left], ends[left]
         yield places, entries
         entries = entries + 1
-
-
-def _places(ascending: Ints, wanted: Ints) -> Ints:
-    if not len(ascending):
-        return np.full(len(wanted), UNKNOWN)
-    places = np.searchsorted(ascending, wanted).clip(max=len(ascending) - 1)
-    return np.where(ascending[places] == wanted, places, UNKNOWN)
 
 
 def _distinct(codes: Ints) -> Ints:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from tagrank_es.chunks import chunks
 from tagrank_es.concepts.cells import coordinates
 from tagrank_es.concepts.geo import Places
-from tagrank_es.concepts.recipe import chunks
 from tagrank_es.photo import Photo
 
 _PHOTOS_AT_ONCE = 1_024
