@@ -3,8 +3,6 @@
 from array import array
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from threading import Event
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -21,12 +19,12 @@ from tagrank_es.errors import RecordError, TagrankError
 from tagrank_es.index.options import IngestOptions
 from tagrank_es.index.removal import prune
 from tagrank_es.index.scan import threads_of, writer
-from tagrank_es.index.upload import Uploaded, Uploader
+from tagrank_es.index.upload import Chunk
 from tagrank_es.index.vectors import VectorGate
 from tagrank_es.photo import Photo
 from tagrank_es.threads import map_ahead
 
-_PHOTOS_AT_ONCE = 1_000
+_PHOTOS_AT_ONCE = 250
 
 OnReject = Callable[[str, str], None]  # Takes a photo's id, and why it was not indexed.
 
@@ -39,23 +37,18 @@ class Ingested(Struct):
     pruned: int = 0
 
 
-class _Chunk(NamedTuple):
-    photos: dict[str, Photo]
-    after: list[Event]  # Earlier chunks with one of the same ids must land first.
-    landed: Event
-
-
 class Ingest:
-    """One run. If the input fails, the photos read until then are indexed, searchable and counted."""
+    """One run. If the input fails, the photos read until then are indexed, searchable and counted.
+
+    The calling thread reads and encodes, while a chunk is still in its cache. The others do the waiting.
+    """
 
     def __init__(self, state: State, definition: Definition, recipe: Recipe, options: IngestOptions) -> None:
         cluster, name = state.cluster, state.photos
         cluster.refresh(name)
-        empty = not cluster.count(name, {"match_all": {}})
-        self._state, self._options, self._threads = state, options, threads_of(options.pace)
-        self._uploader = Uploader(
-            cluster, name, writer(cluster, name, options.pace), recipe, definition.dense, empty
-        )
+        self._started_empty = not cluster.count(name, {"match_all": {}})
+        self._state, self._recipe, self._dense, self._options = state, recipe, definition.dense, options
+        self._bulk, self._threads = writer(cluster, name, options.pace), threads_of(options.pace)
         self._gate = VectorGate(cluster, name, definition)
         self._counts, self._sample = Ingested(), LowestHashes()
         self._seen = array("q")  # For pruning alone: 8 bytes a photo.
@@ -63,8 +56,10 @@ class Ingest:
 
     def run(self, photos: Iterable[Photo], on_reject: OnReject) -> Ingested:
         try:
-            for uploaded in map_ahead(self._upload, self._chunks(photos, on_reject), self._threads):
-                self._count(*uploaded, on_reject)
+            read = self._chunks(photos, on_reject)
+            changed = read if self._started_empty else map_ahead(self._compare, read, self._threads)
+            for chunk in map_ahead(self._write, map(self._encode, changed), self._threads):
+                self._count(chunk, on_reject)
             if self._stop:
                 raise self._stop
             if self._options.prune:
@@ -93,42 +88,52 @@ class Ingest:
         except TagrankError as error:
             self._stop = error
 
-    def _chunks(self, photos: Iterable[Photo], on_reject: OnReject) -> Iterator[_Chunk]:
-        flying: deque[_Chunk] = deque()
+    def _chunks(self, photos: Iterable[Photo], on_reject: OnReject) -> Iterator[Chunk]:
+        flying: deque[Chunk] = deque()
         for some in chunks(self._admitted(photos, on_reject), _PHOTOS_AT_ONCE):
             by_id = {photo.id: photo for photo in some}
             self._counts.repeated += len(some) - len(by_id)
             self._note_seen(by_id)
             while flying and flying[0].landed.is_set():
                 flying.popleft()
-            earlier = [chunk.landed for chunk in flying if not chunk.photos.keys().isdisjoint(by_id)]
-            flying.append(_Chunk(by_id, earlier, Event()))
+            flying.append(Chunk(list(by_id.values()), flying))
             yield flying[-1]
 
     def _note_seen(self, ids: Iterable[str]) -> None:
         if self._options.prune:
             self._seen.frombytes(stable_hashes(ids).tobytes())
 
-    def _upload(self, chunk: _Chunk) -> tuple[int, Uploaded]:
+    def _compare(self, chunk: Chunk) -> Chunk:
+        self._while_available(chunk.drop_unchanged, self._state.cluster, self._state.photos)
+        return chunk
+
+    def _encode(self, chunk: Chunk) -> Chunk:
+        chunk.encode(self._recipe, self._dense)
+        return chunk
+
+    def _write(self, chunk: Chunk) -> Chunk:
         try:
-            for landed in chunk.after:
-                landed.wait()
-            if not isinstance(self._stop, UnavailableError):
-                return len(chunk.photos), self._uploader.upload(list(chunk.photos.values()))
-        except UnavailableError as error:
-            self._stop = error
+            self._while_available(chunk.write, self._bulk)
         finally:
             chunk.landed.set()
-        return len(chunk.photos), Uploaded(dict.fromkeys(chunk.photos, Written(503, str(self._stop))), None)
+        return chunk
 
-    def _count(self, photos: int, uploaded: Uploaded, on_reject: OnReject) -> None:
-        self._counts.unchanged += photos - len(uploaded.results)
-        for photo_id, result in uploaded.results.items():
+    def _while_available(self, request: Callable[..., None], *arguments: object) -> None:
+        try:
+            if not isinstance(self._stop, UnavailableError):
+                request(*arguments)
+        except UnavailableError as error:
+            self._stop = error
+
+    def _count(self, chunk: Chunk, on_reject: OnReject) -> None:
+        self._counts.unchanged += chunk.unchanged
+        results = chunk.results or [Written(503, str(self._stop))] * len(chunk.photos)
+        for photo, result in zip(chunk.photos, results, strict=True):
             if result.cause:
-                on_reject(photo_id, result.cause)
+                on_reject(photo.id, result.cause)
             elif result.status == 201:
                 self._counts.added += 1
             else:
                 self._counts.updated += 1
-        if uploaded.sample:
-            self._sample.add(uploaded.sample)
+        if chunk.sample:
+            self._sample.add(chunk.sample)

@@ -1,11 +1,10 @@
-"""Writes one chunk of photos, leaving out those that the index already has as they are."""
+"""One chunk of an ingest: what the index already has as it is stays out, and the rest is written."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from itertools import repeat
-from typing import NamedTuple
+from threading import Event
 
 import msgspec
 import numpy as np
@@ -23,33 +22,40 @@ from tagrank_es.photo import Photo
 _CANONICAL = msgspec.msgpack.Encoder(order="deterministic", enc_hook=np.ndarray.tobytes)
 
 
-class Uploaded(NamedTuple):
-    results: dict[str, Written]  # By id, for the photos that were sent.
-    sample: Sample | None  # The same photos, which spares the statistics reading them back.
+class Chunk:
+    """Some photos with distinct ids, on their way into the index."""
 
+    def __init__(self, photos: list[Photo], flying: Iterable["Chunk"]) -> None:
+        """`flying` are the earlier chunks that may not have landed yet, oldest first."""
+        self.photos, self.landed = photos, Event()
+        self._digests = dict(zip((photo.id for photo in photos), digests_of(photos).tolist(), strict=True))
+        sharing = [chunk for chunk in flying if not chunk._digests.keys().isdisjoint(self._digests)]
+        self._after = [chunk.landed for chunk in sharing]
+        self._coming = {photo_id: digest for chunk in sharing for photo_id, digest in chunk._digests.items()}
+        self._actions: list[bytes] = []
+        self.sample: Sample | None = None  # The same photos, which spares the statistics reading them back.
+        self.results: list[Written] = []  # For each of `photos`.
 
-@dataclass(frozen=True)
-class Uploader:
-    cluster: Cluster
-    name: str
-    bulk: Bulk
-    recipe: Recipe
-    dense: bool
-    started_empty: bool
+    @property
+    def unchanged(self) -> int:
+        return len(self._digests) - len(self.photos)
 
-    def upload(self, photos: Sequence[Photo]) -> Uploaded:
-        digests = digests_of(photos)
-        if not self.started_empty:
-            stored = self.cluster.get_many(self.name, [photo.id for photo in photos], ["digest"])
-            changed = np.flatnonzero(
-                digests != [document["digest"] if document else -1 for document in stored]
-            )
-            photos, digests = [photos[row] for row in changed.tolist()], digests[changed]
-        if not photos:
-            return Uploaded({}, None)
-        batch = self.recipe.encode(photos)
-        results = self.bulk.write(index_actions(photos, batch, digests, self.dense))
-        return Uploaded(dict(zip(batch.ids, results, strict=True)), Sample.of(batch, digests))
+    def drop_unchanged(self, cluster: Cluster, name: str) -> None:
+        found = zip(self._digests, cluster.get_many(name, list(self._digests), ["digest"]), strict=True)
+        stored = {photo_id: document["digest"] for photo_id, document in found if document} | self._coming
+        self.photos = [photo for photo in self.photos if stored.get(photo.id) != self._digests[photo.id]]
+
+    def encode(self, recipe: Recipe, dense: bool) -> None:
+        if self.photos:
+            batch = recipe.encode(self.photos)
+            digests = np.array([self._digests[photo_id] for photo_id in batch.ids], np.int64)
+            self._actions = index_actions(self.photos, batch, digests, dense)
+            self.sample = Sample.of(batch, digests)
+
+    def write(self, bulk: Bulk) -> None:
+        for landed in self._after:  # The last record with an id wins.
+            landed.wait()
+        self.results = bulk.write(self._actions)
 
 
 def index_actions(photos: Sequence[Photo], batch: Batch, digests: Ints, dense: bool) -> list[bytes]:

@@ -1,7 +1,7 @@
 """The statistics as the state index stores them: published after each change, and read by every client."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,6 +16,7 @@ from tagrank_es.corpus.elastic.state import Blob, LostBlobError, State
 from tagrank_es.corpus.statistics import Statistics
 from tagrank_es.elastic.errors import UnsuitableIndexError
 from tagrank_es.photo import Modality
+from tagrank_es.threads import map_ahead
 
 _HEAD = "statistics"
 
@@ -83,11 +84,13 @@ def _next(state: State, old: Snapshot | None, known: list[Sample]) -> Snapshot:
         with suppress(LostBlobError):
             known = [*known, Sample.unpack(state.get_blob(old.sample))]
     generation = old.generation + 1 if old else 1
-    frequencies, sample = (
-        state.put_blob(f"{generation}-{secrets.token_hex(4)}", data, generation)
-        for data in (
-            msgspec.json.encode(tag_frequencies(cluster, index)),
-            gather_sample(cluster, index, known).pack(),
-        )
+
+    def stored(make: Callable[[], bytes]) -> Blob:
+        return state.put_blob(f"{generation}-{secrets.token_hex(4)}", make(), generation)
+
+    makers = (
+        lambda: msgspec.json.encode(tag_frequencies(cluster, index)),
+        lambda: gather_sample(cluster, index, known).pack(),
     )
+    frequencies, sample = map_ahead(stored, makers, 2)
     return Snapshot(definition.token, generation, census, definition.dimensions, frequencies, sample)
