@@ -1,6 +1,6 @@
 """Ingest, one request and rerank, each beside its yardstick on the same server in the same run.
 
-    python -m benchmarks.elastic --es URL [--photos N] [--shards N] [--steps bulk ingest request rerank busy]
+    python -m benchmarks.elastic --es URL [--photos N] [--shape NAME] [--shards N] [--steps STEP...]
 
 CPU times are printed too, since on a busy machine they say more than the clock does.
 It replaces the index that --index names, and deletes it at the end unless --keep is given.
@@ -9,7 +9,6 @@ It replaces the index that --index names, and deletes it at the end unless --kee
 import argparse
 import json
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -22,8 +21,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.collection import PAPER_PHOTOS, collection
+from benchmarks.collection import PAPER_PHOTOS, SHAPES, collection
 from benchmarks.elastic_plain import PlainRecipe
+from benchmarks.timing import run
 from tagrank_es import Recipe, read_photos
 from tagrank_es.chunks import chunks
 from tagrank_es.elastic.client import Cluster
@@ -53,11 +53,12 @@ class Cost(NamedTuple):
     seconds: float
     server_cpu: float
     client_cpu: float
+    gigabytes: float | None  # The peak memory of a command.
 
 
 class Benchmark:
     def __init__(self, options: argparse.Namespace) -> None:
-        self.options, self.path = options, collection(options.photos)
+        self.options, self.path = options, collection(options.photos, options.shape)
         self.index = Index(options.es, options.index)
         self.cluster = self.index.cluster
         self.yardstick: Cost | None = None
@@ -138,25 +139,24 @@ class Benchmark:
             sys.exit("the server refused some documents")
         self.cluster.refresh(self.index.name)
 
-    def _command(self, *arguments: object) -> None:
-        program = Path(sys.executable).with_name("tagrank")
-        where = ["--es", self.options.es, "--index", self.index.name]
-        subprocess.run([program, *map(str, arguments), *where], check=True)
+    def _command(self, *arguments: object) -> float:
+        return run(*arguments, "--es", self.options.es, "--index", self.index.name).gigabytes
 
-    def _cost(self, work: Callable[..., None], *arguments: Any) -> Cost:
+    def _cost(self, work: Callable[..., float | None], *arguments: Any) -> Cost:
         def so_far() -> np.ndarray:
             nodes = self.cluster.request("GET", ["_nodes", "stats", "process"])["nodes"].values()
             server = sum(node["process"]["cpu"]["total_in_millis"] for node in nodes) / 1_000
             return np.array([time.perf_counter(), server, sum(os.times()[:4])])
 
         before = so_far()
-        work(*arguments)
-        return Cost(*so_far() - before)
+        gigabytes = work(*arguments)
+        return Cost(*so_far() - before, gigabytes)
 
     def _report(self, what: str, cost: Cost) -> None:
         rate = self.options.photos / cost.seconds
         cpu = f"CPU: server {cost.server_cpu:.0f} s, tagrank {cost.client_cpu:.0f} s"
-        print(f"{what}: {cost.seconds:.1f} s, {rate:,.0f} photos a second ({cpu})")
+        memory = f", {cost.gigabytes:.1f} GB" if cost.gigabytes else ""
+        print(f"{what}: {cost.seconds:.1f} s, {rate:,.0f} photos a second ({cpu}){memory}", flush=True)
 
 
 if __name__ == "__main__":
@@ -164,6 +164,7 @@ if __name__ == "__main__":
     parser.add_argument("--es", required=True)
     parser.add_argument("--index", default="tagrank-benchmark")
     parser.add_argument("--photos", type=int, default=PAPER_PHOTOS)
+    parser.add_argument("--shape", choices=SHAPES, default="paper")
     parser.add_argument("--shards", type=int, default=1)
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     parser.add_argument("--methods", nargs="+", default=["vote", "learned"])

@@ -1,8 +1,8 @@
 """Ten times the paper's size, in memory: time, memory, and how far pooled rankings are from exact ones.
 
-    python -m benchmarks.scale [--steps rank agreement dense]
+    python -m benchmarks.scale [--steps rank agreement faiss] [--shape NAME]
 
-`dense` searches vectors of 128 numbers beside faiss, for a sample of the photos.
+`faiss` searches vectors of 128 numbers beside faiss, for a sample of the photos.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from statistics import fmean
 import numpy as np
 from scipy.stats import kendalltau
 
-from benchmarks.collection import DENSE_DIMENSIONS, PAPER_PHOTOS, collection
+from benchmarks.collection import DENSE_DIMENSIONS, PAPER_PHOTOS, SHAPES, collection
 from benchmarks.timing import run
 from tagrank_es import Ranker, Recipe, Settings, read_photos
 from tagrank_es.bags import Bags
@@ -28,18 +28,20 @@ from tagrank_es.threads import map_ahead, usable_cores
 
 SIZES = (PAPER_PHOTOS, 10 * PAPER_PHOTOS)
 SAMPLE = 2_048
+STEPS = ("rank", "agreement", "faiss")
 
 
-def rank() -> None:
+def rank(shape: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        run("rank", collection(100))  # Compiles.
-        small, large = (run("rank", collection(size), "-o", Path(folder, "ranked.jsonl")) for size in SIZES)
+        run("rank", collection(100, shape))  # Compiles.
+        output = ("-o", Path(folder, "ranked.jsonl"))
+        small, large = (run("rank", collection(size, shape), *output) for size in SIZES)
     print(f"{SIZES[0]:>9,} photos {small}")
     print(f"{SIZES[1]:>9,} photos {large}: {large.seconds / small.seconds:.1f} times")
 
 
-def agreement() -> None:
-    corpus = MemoryCorpus(Recipe().collect(read_photos(collection(SIZES[1])))[0])
+def agreement(shape: str) -> None:
+    corpus = MemoryCorpus(Recipe().collect(read_photos(collection(SIZES[1], shape)))[0])
     photos = corpus.batch.take(np.flatnonzero(corpus.batch.tags.sizes > 2)[:SAMPLE])
     for method in ("learned", "vote"):
         exact, pooled = (
@@ -54,7 +56,7 @@ def agreement() -> None:
         print(f"{method}: the same first tag {same_first:.1%}, Kendall's tau {tau:.3f}")
 
 
-def dense() -> None:
+def beside_faiss() -> None:
     import faiss
 
     for size in SIZES:
@@ -103,8 +105,13 @@ def _clustered_vectors(size: int) -> Batch:
 
 
 if __name__ == "__main__":
-    steps = {step.__name__: step for step in (rank, agreement, dense)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", nargs="+", choices=steps, default=list(steps))
-    for name in parser.parse_args().steps:
-        steps[name]()
+    parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
+    parser.add_argument("--shape", choices=SHAPES, default="paper")
+    options = parser.parse_args()
+    if "rank" in options.steps:
+        rank(options.shape)
+    if "agreement" in options.steps:
+        agreement(options.shape)
+    if "faiss" in options.steps:
+        beside_faiss()

@@ -1,6 +1,6 @@
 """Runs the program as a user would, and measures it."""
 
-import os
+import resource
 import subprocess
 import sys
 import time
@@ -20,12 +20,17 @@ class Cost(NamedTuple):
 
 
 def run(*arguments: object) -> Cost:
+    """Through a small process of its own, since a child's peak memory starts at that of its parent."""
+    command = [sys.executable, "-IS", __file__, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr.strip().rpartition("\n")[2] or f"status {done.returncode}")
+    return Cost(*map(float, done.stdout.split()))
+
+
+if __name__ == "__main__":
     start = time.perf_counter()
-    with subprocess.Popen(
-        [PROGRAM, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    ) as child:
-        complaint = child.stderr.read().decode()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(complaint.strip().splitlines()[-1] if complaint else f"status {status}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6)
+    status = subprocess.run([PROGRAM, *sys.argv[1:]], stdout=subprocess.DEVNULL).returncode
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6)
+    sys.exit(status)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, count, pairwise, repeat
+from itertools import chain, count, islice, pairwise, repeat
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +12,19 @@ import numpy as np
 from tagrank_es.arrays import Flags, Floats, Ints, places_in
 
 Item = TypeVar("Item")
+
+
+class Numbering:
+    """Gives each new name the next number."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self._numbers = defaultdict[str, int](count().__next__)
+
+    def number(self, names: Iterable[str], total: int) -> Ints:
+        ids = np.fromiter(map(self._numbers.__getitem__, names), np.int32, total)
+        self.names += reversed([*islice(reversed(self._numbers), len(self._numbers) - len(self.names))])
+        return ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,20 +41,21 @@ class Bags:
     names: list[str]
 
     @classmethod
-    def of(cls, rows: Sequence[Collection[str]]) -> "Bags":
+    def of(cls, rows: Sequence[Collection[str]], numbering: Numbering | None = None) -> "Bags":
         """From lists of names, each of weight 1."""
         starts = _starts(np.fromiter(map(len, rows), np.int64, len(rows)))
-        ids, names = _number(chain.from_iterable(rows), starts[-1])
-        return cls(starts, ids, _ones(len(ids)), names)
+        numbering = numbering or Numbering()
+        ids = numbering.number(chain.from_iterable(rows), starts[-1])
+        return cls(starts, ids, _ones(len(ids)), numbering.names)
 
     @classmethod
     def empty(cls, size: int) -> "Bags":
         return cls(np.zeros(size + 1, np.int64), np.zeros(0, np.int32), _ones(0), [])
 
     @classmethod
-    def weighted(cls, rows: Sequence[Mapping[str, float]]) -> "Bags":
+    def weighted(cls, rows: Sequence[Mapping[str, float]], numbering: Numbering | None = None) -> "Bags":
         weights = np.fromiter(chain.from_iterable(row.values() for row in rows), np.float64)
-        return replace(cls.of(rows), weights=weights)
+        return replace(cls.of(rows, numbering), weights=weights)
 
     @classmethod
     def from_entries(cls, size: int, rows: Ints, ids: Ints, weights: Floats, names: list[str]) -> "Bags":
@@ -144,8 +158,8 @@ class Bags:
     def renamed(self, rename: Callable[[str], str]) -> "Bags":
         if (renamed := list(map(rename, self.names))) == self.names:
             return self
-        new_ids, names = _number(renamed, len(renamed))
-        return replace(self, ids=new_ids[self.ids], names=names)
+        merged = Bags.of([renamed])
+        return replace(self, ids=merged.ids[self.ids], names=merged.names)
 
     def each(self, describe: Callable[[str], Any], dtype: type = np.float64) -> Any:
         """An array of what `describe` says of each entry's name. It is asked once a name."""
@@ -182,34 +196,25 @@ class Bags:
 class Pile:
     """Bags that grow by whole parts. A part's names are merged at once, so that it need not be kept."""
 
-    def __init__(self) -> None:
+    def __init__(self, numbering: Numbering | None = None) -> None:
+        """Parts that were made with this `numbering` need no merging."""
         self.rows = 0
-        self._numbering = _numbering()
+        self._numbering = numbering or Numbering()
         self._parts: list[tuple[Ints, Ints, Floats]] = []
 
     def add(self, part: Bags, first_row: int = 0) -> None:
         """Any rows that are missing before `first_row` stay empty."""
-        new_ids = np.fromiter(map(self._numbering.__getitem__, part.names), np.int32, len(part.names))
+        is_ours = part.names is self._numbering.names
+        ids = part.ids if is_ours else self._numbering.number(part.names, len(part.names))[part.ids]
         sizes = np.concatenate([np.zeros(max(first_row - self.rows, 0), np.int64), part.sizes])
-        self._parts.append((sizes, new_ids[part.ids], part.weights))
+        self._parts.append((sizes, ids, part.weights))
         self.rows += len(sizes)
 
     def bags(self, rows: int = 0) -> Bags:
         """With empty rows at the end, up to so many."""
         self.add(Bags.empty(0), rows)
         sizes, ids, weights = map(np.concatenate, zip(*self._parts, strict=True))
-        return Bags(_starts(sizes), ids, weights, list(self._numbering))
-
-
-def _numbering() -> defaultdict[str, int]:
-    """Gives each new name the next number."""
-    return defaultdict(count().__next__)
-
-
-def _number(names: Iterable[str], total: int) -> tuple[Ints, list[str]]:
-    """Each name's number, in the order of first appearance, and the distinct names."""
-    numbering = _numbering()
-    return np.fromiter(map(numbering.__getitem__, names), np.int32, total), list(numbering)
+        return Bags(_starts(sizes), ids, weights, self._numbering.names)
 
 
 def _starts(sizes: Ints | Flags) -> Ints:

@@ -1,7 +1,6 @@
 """Photos as columns of arrays: what engines and methods work on. One photo is a batch of one."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -9,7 +8,7 @@ from hashlib import blake2b
 import numpy as np
 
 from tagrank_es.arrays import Flags, Floats, Ints
-from tagrank_es.bags import Bags, Pile
+from tagrank_es.bags import Bags, Numbering, Pile
 from tagrank_es.errors import RecordError, UnknownPhotoError
 from tagrank_es.photo import Modality, tag_key
 from tagrank_es.vectors import one_model
@@ -88,17 +87,21 @@ class Batch:
             yield self if len(self) <= size else self.take(np.arange(start, min(start + size, len(self))))
 
     @classmethod
-    def stack(cls, parts: Iterable["Batch"]) -> "Batch":
-        """The photos of all parts, one part after another. The parts may come as a stream."""
+    def stack(cls, parts: Iterable["Batch"], numberings: Mapping[str, Numbering] = {}) -> "Batch":
+        """The photos of all parts, one part after another. The parts may come as a stream.
+
+        `numberings` are those that the parts share, if any: for "tags" and for each modality.
+        """
         ids: list[str] = []
         columns: list[tuple[Ints, Ints, Flags]] = [
             (np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.bool_))
         ]
-        spellings, autotags, concepts = Pile(), Pile(), defaultdict[Modality, Pile](Pile)
+        spellings, autotags = Pile(numberings.get("tags")), Pile(numberings.get("visual"))
+        concepts: dict[Modality, Pile] = {}
         blocks, model = [], None
         for part in parts:
             for modality, bags in part.concepts.items():
-                concepts[modality].add(bags, len(ids))
+                concepts.setdefault(modality, Pile(numberings.get(modality))).add(bags, len(ids))
             ids += part.ids
             columns.append((part.hashes, part.owners, part.private))
             spellings.add(part.spellings)

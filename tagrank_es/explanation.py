@@ -1,5 +1,7 @@
 """Why one photo's tags got their scores."""
 
+from itertools import starmap
+
 from tagrank_es.corpus.voters import Voters
 from tagrank_es.listing import Listing
 from tagrank_es.results import Electorate, ExplainedTag, Explanation, Voter
@@ -18,19 +20,23 @@ def explain_photo(poll: Poll, method: Method) -> Explanation:
     ]
     spelling_of = dict(zip(listing.keys.entry_names(), listing.spellings.entry_names(), strict=True))
     weights = {modality: float(weight[0]) for modality, weight in method.weights(poll).items()}
+    shown = {modality: _shown(ballot, poll.settings.k) for modality, ballot in poll.ballots.items()}
+    handles = list({handle for voters in shown.values() for handle in voters})
+    cards = dict(zip(handles, poll.corpus.describe(handles), strict=True))
+
+    def voter(handle: int, similarity: float) -> Voter:
+        card = cards[handle]
+        voted_for = [typed for key, typed in spelling_of.items() if key in card.tags]
+        return Voter(card.id, round(similarity, 4), voted_for)
+
     modalities = [
-        Electorate(modality, weights.get(modality), _voters(poll, ballot, spelling_of))
-        for modality, ballot in poll.ballots.items()
+        Electorate(modality, weights.get(modality), list(starmap(voter, voters.items())))
+        for modality, voters in shown.items()
     ]
     return Explanation(poll.batch.ids[0], poll.settings.method, tags, modalities)
 
 
-def _voters(poll: Poll, ballot: Voters, spelling_of: dict[str, str]) -> list[Voter]:
-    shown = min(ballot.found[0], poll.settings.k)
-    cards = poll.corpus.describe(ballot.handles[0, :shown].tolist())
-    return [
-        Voter(
-            card.id, round(similarity, 4), [typed for key, typed in spelling_of.items() if key in card.tags]
-        )
-        for card, similarity in zip(cards, ballot.similarities[0, :shown].tolist(), strict=True)
-    ]
+def _shown(ballot: Voters, k: int) -> dict[int, float]:
+    """The similarity of each of the first k voters, by handle."""
+    first = 0, slice(min(ballot.found[0], k))
+    return dict(zip(ballot.handles[first].tolist(), ballot.similarities[first].tolist(), strict=True))

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 PhotoLike = Photo | Mapping[str, Any]
 
-_MOST_AT_ONCE = 2_048
+_READ_AT_ONCE = 8_192
+_ENTRIES_AT_ONCE, _ENTRIES_FOR_A_THREAD = 300_000, 30_000  # Tags, and what costs as much memory.
 _FEWEST_FOR_A_THREAD = 128
 
 
@@ -52,8 +53,8 @@ class Ranker:
 
     def rank_many(self, photos: Iterable[PhotoLike] | Batch) -> Iterator[RankedPhoto]:
         """In the order given, on all cores."""
-        batches = [photos] if isinstance(photos, Batch) else map(self.encode, chunks(photos, _MOST_AT_ONCE))
-        pieces = chain.from_iterable(batch.pieces(self._piece_size(len(batch))) for batch in batches)
+        batches = [photos] if isinstance(photos, Batch) else map(self.encode, chunks(photos, _READ_AT_ONCE))
+        pieces = chain.from_iterable(map(self._pieces, batches))
         return chain.from_iterable(map_ahead(self.rank_batch, pieces, self.threads))
 
     def rank_batch(self, batch: Batch) -> list[RankedPhoto]:
@@ -76,8 +77,12 @@ class Ranker:
             return photo
         return self.corpus.photos([photo]) if isinstance(photo, str) else self.encode([photo])
 
-    def _piece_size(self, photos: int) -> int:
-        return min(_MOST_AT_ONCE, max(_FEWEST_FOR_A_THREAD, -(-photos // self.threads)))
+    def _pieces(self, batch: Batch) -> Iterator[Batch]:
+        """As many for each thread, and as large as memory allows: a piece pays once for each name in it."""
+        candidates = 100 if self.settings.suggest else 0
+        entries = len(batch.spellings.ids) + len(batch) * (self.settings.k // 5 + candidates)
+        rounds = max(-(-entries // max(_ENTRIES_AT_ONCE, self.threads * _ENTRIES_FOR_A_THREAD)), 1)
+        return batch.pieces(max(-(-len(batch) // (rounds * self.threads)), _FEWEST_FOR_A_THREAD))
 
 
 def rank(

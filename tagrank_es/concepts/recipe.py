@@ -1,13 +1,13 @@
 """From photos to a batch of vectors. A photo's vectors depend on its record and the recipe alone."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagrank_es.bags import Bags
+from tagrank_es.bags import Bags, Numbering
 from tagrank_es.batch import Batch, owner_hashes, stable_hashes, stack_vectors
 from tagrank_es.chunks import chunks
 from tagrank_es.concepts.cells import coordinates
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # An index records this. Raise it whenever the same record would give other concepts.
 RECIPE_VERSION = 1
-_PHOTOS_AT_ONCE = 2_048
+_PHOTOS_AT_ONCE = 256  # So few that they are still in the processor's cache when they are encoded.
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,18 @@ class Recipe:
 
         return cls(vocabulary, Places.load(places))
 
-    def encode(self, photos: Sequence[Photo], modalities: Collection[Modality] = MODALITIES) -> Batch:
+    def encode(
+        self,
+        photos: Sequence[Photo],
+        modalities: Collection[Modality] = MODALITIES,
+        numberings: Mapping[str, Numbering] = {},
+    ) -> Batch:
         ids = [photo.id for photo in photos]
         hashes = stable_hashes(ids)
-        autotags = Bags.weighted([photo.concepts.get("visual", {}) for photo in photos])
+        visual = [photo.concepts.get("visual", {}) for photo in photos]
+        autotags = Bags.weighted(visual, numberings.get("visual"))
         bags = {
-            modality: autotags if modality == "visual" else self._concepts(photos, modality)
+            modality: autotags if modality == "visual" else self._concepts(photos, modality, numberings)
             for modality in modalities
             if any(modality in photo.concepts or self._can_make(photo, modality) for photo in photos)
         }
@@ -56,9 +62,9 @@ class Recipe:
             hashes,
             owner_hashes([photo.owner for photo in photos], hashes),
             np.array([photo.private for photo in photos], np.bool_),
-            Bags.of([photo.tags for photo in photos]),
+            Bags.of([photo.tags for photo in photos], numberings.get("tags")),
             autotags,
-            {modality: unit_bags(found) for modality, found in bags.items() if found.names},
+            {modality: unit_bags(found) for modality, found in bags.items() if len(found.ids)},
             {
                 modality: unit_rows(stack_vectors([(1, photo.vectors.get(modality)) for photo in photos]))
                 for modality in {name for photo in photos for name in photo.vectors} & {*modalities, "visual"}
@@ -70,16 +76,20 @@ class Recipe:
         self, photos: Iterable[Photo], modalities: Collection[Modality] = MODALITIES
     ) -> tuple[Batch, int]:
         """A whole collection, and how many photos in it gave way to a later one with the same id."""
-        batch = Batch.stack(self.encode(some, modalities) for some in chunks(photos, _PHOTOS_AT_ONCE))
+        numberings = {field: Numbering() for field in ("tags", *MODALITIES)}
+        parts = (self.encode(some, modalities, numberings) for some in chunks(photos, _PHOTOS_AT_ONCE))
+        batch = Batch.stack(parts, numberings)
         _, from_end = np.unique(batch.hashes[::-1], return_index=True)
         repeated = len(batch) - len(from_end)
         return (batch.take(np.sort(len(batch) - 1 - from_end)) if repeated else batch), repeated
 
-    def _concepts(self, photos: Sequence[Photo], modality: Modality) -> Bags:
+    def _concepts(
+        self, photos: Sequence[Photo], modality: Modality, numberings: Mapping[str, Numbering]
+    ) -> Bags:
         given = [photo.concepts.get(modality, {}) for photo in photos]
         lacking = np.array([not concepts for concepts in given], np.bool_)
         if not lacking.any():
-            return Bags.weighted(given)
+            return Bags.weighted(given, numberings.get(modality))
         made = self._make([photo for photo, lacks in zip(photos, lacking, strict=True) if lacks], modality)
         if lacking.all():
             return made

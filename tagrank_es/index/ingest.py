@@ -24,7 +24,7 @@ from tagrank_es.index.vectors import VectorGate
 from tagrank_es.photo import Photo
 from tagrank_es.threads import map_ahead
 
-_PHOTOS_AT_ONCE = 250
+_PHOTOS_AT_ONCE = 256
 
 OnReject = Callable[[str, str], None]  # Takes a photo's id, and why it was not indexed.
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagrank_es.bags import Bags
+from tagrank_es.bags import Bags, Numbering, Pile
 
 row = st.lists(st.sampled_from("abcdef"), unique=True)
 rows = st.lists(row, max_size=6)
@@ -14,6 +14,15 @@ def test_stack_then_take_gives_the_parts_back(first, second):
     taken = both.take(np.arange(len(first), len(both)))
     assert both.lists() == first + second
     assert (taken.lists(), set(taken.names)) == (second, {name for names in second for name in names})
+
+
+@given(st.lists(st.tuples(rows, st.booleans()), max_size=4))
+def test_a_pile_takes_parts_with_its_own_numbering_and_with_others(parts):
+    pile = Pile(shared := Numbering())
+    for part, shares in parts:
+        pile.add(Bags.of(part, shared if shares else None))
+    expected, found = [names for part, _ in parts for names in part], pile.bags()
+    assert (found.lists(), sorted(found.names)) == (expected, sorted(set().union(*expected)))
 
 
 @given(st.lists(st.tuples(row, row), max_size=6))

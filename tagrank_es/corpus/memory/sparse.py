@@ -17,11 +17,12 @@ class SparseIndex:
         """The rows come in the order of their hashes."""
         # Of an owner's photos with the same vector, only the first can ever vote.
         self.rows = np.flatnonzero(_first_twins(_as_rows(concepts), owners) == np.arange(len(concepts)))
-        concepts = concepts.take(self.rows)
+        if len(self.rows) < len(concepts):
+            concepts = concepts.take(self.rows)
         self._shortlister = Shortlister(owners[self.rows])
         self._numbering = concepts.numbering
         self._photos = _as_rows(concepts)
-        self._postings = _invert(concepts)
+        self._postings = _invert(self._photos, np.bincount(concepts.ids, minlength=len(concepts.names)))
 
     def search(self, concepts: Bags, rows: Ints, k: int) -> Ints:
         """The shortlist keys of these rows' k nearest owners. Equal queries are searched once."""
@@ -39,27 +40,35 @@ def _as_rows(bags: Bags) -> Rows:
     return Rows(bags.starts, bags.ids, bags.weights)
 
 
-def _invert(bags: Bags) -> Postings:
-    places, steps = bags.rows, np.ceil(bags.weights * STEPS).astype(np.uint16)
-    counts = np.bincount(bags.ids, minlength=len(bags.names))
-    is_common = counts > _COLUMN_SHARE * max(len(bags), BLOCK)
-    column_of = np.where(is_common, np.cumsum(is_common) - 1, -1)
-    columns = np.zeros((is_common.sum(), -(-len(bags) // BLOCK) * BLOCK), np.uint16)
-    in_column = is_common[bags.ids]
-    columns[column_of[bags.ids[in_column]], places[in_column]] = steps[in_column]
-
-    listed = np.flatnonzero(~in_column)
-    listed = listed[np.argsort(bags.ids[listed], kind="stable")]
-    room = np.where(is_common, 0, counts) + SCATTERED
-    list_places, list_steps = np.full(room.sum(), END, np.uint32), np.zeros(room.sum(), np.uint16)
-    slots = np.arange(len(listed)) + SCATTERED * bags.ids[listed]  # Each earlier concept has its ENDs.
-    list_places[slots], list_steps[slots] = places[listed], steps[listed]
-
-    most_steps = np.zeros(len(bags.names), np.uint16)
-    np.maximum.at(most_steps, bags.ids, steps)
-    has_fine_weight = bags.row_sums(steps != bags.weights * STEPS) > 0
-    starts = np.where(is_common, column_of * columns.shape[1], np.cumsum(room) - room)
-    return Postings(is_common, starts, most_steps, columns.ravel(), list_places, list_steps, has_fine_weight)
+@compiled
+def _invert(photos: Rows, counts: Ints) -> Postings:
+    """`counts` says how many photos have each concept."""
+    size = len(photos.starts) - 1
+    is_column, column_size = counts > _COLUMN_SHARE * max(size, BLOCK), -(-size // BLOCK) * BLOCK
+    room = np.where(is_column, 0, counts + SCATTERED)
+    starts = np.where(is_column, (is_column.cumsum() - 1) * column_size, room.cumsum() - room)
+    postings = Postings(
+        is_column,
+        starts,
+        np.zeros(len(counts), np.uint16),
+        np.zeros(is_column.sum() * column_size, np.uint16),
+        np.full(room.sum(), END, np.uint32),
+        np.zeros(room.sum(), np.uint16),
+        np.zeros(size, np.bool_),
+    )
+    ends = starts.copy()
+    for place in range(size):
+        for entry in range(photos.starts[place], photos.starts[place + 1]):
+            concept, exact = photos.concepts[entry], photos.weights[entry] * STEPS
+            steps = np.uint16(np.ceil(exact))
+            postings.most_steps[concept] = max(postings.most_steps[concept], steps)
+            postings.has_fine_weight[place] |= steps != exact
+            if is_column[concept]:
+                postings.columns[starts[concept] + place] = steps
+            else:
+                postings.places[ends[concept]], postings.steps[ends[concept]] = place, steps
+                ends[concept] += 1
+    return postings
 
 
 @compiled
