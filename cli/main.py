@@ -5,6 +5,8 @@ import pkgutil
 import signal
 import sys
 from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -12,6 +14,18 @@ from tagrank_es.cli import commands
 from tagrank_es.cli.console import say
 from tagrank_es.cli.groups import with_groups
 from tagrank_es.errors import TagrankError
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print("tagrank", version("tagrank-es"))
+        raise typer.Exit
+
+
+def _program(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """The options that come before a command."""
 
 
 def build_app() -> typer.Typer:
@@ -22,7 +36,7 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,  # Its tracebacks can show local variables, secrets among them.
     )
-    app.callback()(lambda: None)
+    app.callback()(_program)
     for module in pkgutil.iter_modules(commands.__path__):
         command = getattr(import_module(f"{commands.__name__}.{module.name}"), module.name)
         app.command()(with_groups(command))

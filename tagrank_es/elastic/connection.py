@@ -48,7 +48,9 @@ class Connection:
             raise SettingsError(f"cannot connect with these options: {error}") from None
 
     def _address(self) -> dict[str, Any]:
-        if bool(self.url) == bool(self.cloud_id):
+        if not (self.url or self.cloud_id):
+            raise SettingsError("name the cluster with --es URL or TAGRANK_ES, as in http://localhost:9200")
+        if self.url and self.cloud_id:
             raise SettingsError("name the cluster in one way: --es URL, or --cloud-id ID")
         if self.url:
             return {"hosts": [_with_port(url.strip()) for url in self.url.split(",")]}

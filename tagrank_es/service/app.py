@@ -1,6 +1,6 @@
 """The ASGI application: the API's operations, health, metrics and the two pages."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 from importlib.resources import files
@@ -25,8 +25,6 @@ from tagrank_es.service.metrics import Metrics
 from tagrank_es.service.openapi import describe
 from tagrank_es.service.problems import JsonResponse, problem
 from tagrank_es.service.workers import Workers
-
-Endpoint = Callable[[Request], Awaitable[Response]]
 
 _THREADS_FOR_AN_INDEX = 16  # They mostly wait for it.
 _BRIEF_BYTES = 20_000

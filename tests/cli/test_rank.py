@@ -4,6 +4,7 @@ import os
 import pty
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
@@ -133,3 +134,7 @@ def test_importing_the_library_loads_nothing_heavy():
     check = "import sys, tagrank_es; assert not {'numpy', 'numba', 'elasticsearch'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
     assert all(callable(getattr(tagrank_es, name)) for name in tagrank_es.__all__)
+
+
+def test_the_version_is_that_of_the_package(tagrank):
+    assert tagrank("--version").stdout == f"tagrank {version('tagrank-es')}\n"

@@ -7,7 +7,7 @@ import pytest
 
 from tagrank_es import Index, Settings, rank
 from tagrank_es.index.options import IngestOptions, Pace, RerankOptions, Slice
-from tests.elastic.helpers import VOTE, rankings, wait_for
+from tests.elastic.helpers import VOTE, hits, rankings, wait_for
 from tests.servers import Server, call, free_port
 from tests.strategies import collection
 
@@ -58,7 +58,7 @@ def test_losing_the_master_in_mid_run_loses_nothing(nodes):
     with ThreadPoolExecutor() as pool:
         reranking = pool.submit(index.rerank, VOTE, RerankOptions(engine="cluster", pace=slowly))
         ingesting = pool.submit(second.ingest, more, IngestOptions(pace=slowly))
-        wait_for(lambda: index.cluster.count(index.name, {"exists": {"field": "ranking.time"}}))
+        wait_for(lambda: any("ranking" in hit["_source"] for hit in hits(index).values()))
         assert not (reranking.done() or ingesting.done())
         doomed.process.kill()
         reranking.result(), ingesting.result()

@@ -6,10 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
+from msgspec.structs import replace
 from safetensors.torch import load_file, save_file
 from torch.nn.functional import normalize
 from transformers import AutoModel, AutoProcessor
 
+from tagrank_es import Settings, rank, read_photos
 from tagrank_es.errors import InputError, SettingsError
 from tagrank_es.vision.shortcut import Shortcut
 from tagrank_es.vision.tags import TagEmbedder
@@ -133,3 +135,13 @@ def test_an_unusable_model_is_refused_in_one_line(tiny_clip, tmp_path, fault, ca
 def test_a_missing_folder_is_not_looked_for_on_the_hub(tmp_path):
     with pytest.raises(SettingsError, match="no such folder"):
         TagEmbedder(str(tmp_path / "missing"))
+
+
+def test_zero_shot_ranks_by_the_picture_alone(tagrank, folder, tmp_path):
+    shapes = ["chessboard", "blue triangle", "red circle"]
+    tagrank("extract", folder, "--vision", "-o", tmp_path / "seen.jsonl")
+    photos = [replace(photo, tags=shapes) for photo in read_photos(tmp_path / "seen.jsonl")]
+    ranked = rank(photos, Settings(method="zero-shot"))
+    assert {photo.id.partition(".")[0]: photo.tags[0].tag for photo in ranked} == {
+        name: name for name in shapes
+    }
