@@ -14,8 +14,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from tagrank_es.concepts.wordnet import _tables
-from tagrank_es.files import cache_folder, replacing
+from tagrank_es.lexicon.wordnet import _tables
+from tagrank_es.runtime.files import cache_folder, replacing
 
 PAPER_PHOTOS = 203_840
 SHAPES = ("paper", "one-owner", "one-spot", "many-tags", "no-visual", "dense")

@@ -25,13 +25,12 @@ from benchmarks.collection import PAPER_PHOTOS, SHAPES, collection
 from benchmarks.elastic_plain import PlainRecipe
 from benchmarks.timing import run
 from tagrank_es import Recipe, read_photos
-from tagrank_es.chunks import chunks
 from tagrank_es.elastic.client import Cluster
 from tagrank_es.index.index import Index
 from tagrank_es.index.options import IngestOptions, Pace
 from tagrank_es.index.scan import threads_of
 from tagrank_es.index.upload import digests_of, index_actions
-from tagrank_es.threads import map_ahead
+from tagrank_es.runtime.parallel import chunks, map_ahead
 from tagrank_es.writers import write_records
 
 STEPS = ("bulk", "ingest", "request", "rerank", "busy")

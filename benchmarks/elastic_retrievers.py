@@ -13,14 +13,14 @@ import numpy as np
 
 from benchmarks.elastic import drop, timed
 from tagrank_es import Ranker, Recipe, Settings, read_photos
-from tagrank_es.batch import Batch
-from tagrank_es.corpus.memory.engine import MemoryCorpus
-from tagrank_es.corpus.protocol import Corpus
+from tagrank_es.columns.batch import Batch
+from tagrank_es.engines.memory.corpus import MemoryCorpus
+from tagrank_es.engines.protocol import Corpus
 from tagrank_es.evaluation.measures import Marked, ndcg
 from tagrank_es.index.index import Index
 from tagrank_es.index.options import IngestOptions
+from tagrank_es.methods.context import QueryContext
 from tagrank_es.readers.labels import read_labels
-from tagrank_es.scoring.poll import Poll
 
 DATA = Path(__file__).parents[2] / "shared/data/mirflickr"
 ROWS = [("concepts", "sparse"), ("concepts", "knn"), ("concepts", "mlt"), ("vectors", "knn")]
@@ -28,7 +28,7 @@ ROWS = [("concepts", "sparse"), ("concepts", "knn"), ("concepts", "mlt"), ("vect
 
 def voters(corpus: Corpus, batch: Batch, settings: Settings) -> np.ndarray:
     """Each photo's voters, by their owners' hashes."""
-    return Poll(corpus, batch, settings).voters({"visual": settings.k})["visual"].owners
+    return QueryContext(corpus, batch, settings).voters({"visual": settings.k})["visual"].owners
 
 
 def main(es: str, index: str, data: Path) -> None:

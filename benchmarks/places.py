@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
-from tagrank_es.arrays import Floats, Ints
+from tagrank_es.columns.arrays import Floats, Ints
 from tagrank_es.concepts.geo import Places
 
 TOWNS = 5_000

@@ -17,16 +17,16 @@ from msgspec.structs import replace
 from benchmarks.collection import PAPER_PHOTOS
 from scripts.fit_learned import UNFITTED, fit_relevance, trials
 from tagrank_es import Recipe, Settings, read_photos
-from tagrank_es.arrays import logistic
-from tagrank_es.batch import stable_hashes
-from tagrank_es.corpus.memory.engine import MemoryCorpus
+from tagrank_es.columns.arrays import logistic
+from tagrank_es.columns.batch import stable_hashes
+from tagrank_es.engines.memory.corpus import MemoryCorpus
 from tagrank_es.evaluation.measures import average_precisions, ndcg, precision_at
 from tagrank_es.evaluation.refinement import Confusion
+from tagrank_es.methods.learned.features.table import POOLS
+from tagrank_es.methods.learned.method import Learned
 from tagrank_es.readers.labels import read_labels
 from tagrank_es.results import RankedPhoto, RankedTag
-from tagrank_es.scoring.learned.evidence import POOLS
-from tagrank_es.scoring.learned.examples import Examples
-from tagrank_es.scoring.learned.method import Learned
+from tagrank_es.training.examples import Examples
 from tagrank_es.vision import DEFAULT_MODEL
 from tagrank_es.vision.extract import with_visuals
 from tagrank_es.writers import write_ranked

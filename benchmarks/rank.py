@@ -16,7 +16,7 @@ from sparse_dot_topn import sp_matmul_topn
 from benchmarks.collection import PAPER_PHOTOS, collection
 from benchmarks.timing import run
 from tagrank_es import Recipe, read_photos
-from tagrank_es.threads import usable_cores
+from tagrank_es.runtime.parallel import usable_cores
 
 K = 50
 

@@ -18,13 +18,13 @@ from scipy.stats import kendalltau
 from benchmarks.collection import DENSE_DIMENSIONS, PAPER_PHOTOS, SHAPES, collection
 from benchmarks.timing import run
 from tagrank_es import Ranker, Recipe, Settings, read_photos
-from tagrank_es.bags import Bags
-from tagrank_es.batch import Batch, stable_hashes
+from tagrank_es.columns.batch import Batch, stable_hashes
+from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.concepts.precision import unit_rows
-from tagrank_es.corpus.memory.engine import MemoryCorpus
-from tagrank_es.scoring.learned.evidence import find_voters
-from tagrank_es.scoring.poll import Poll
-from tagrank_es.threads import map_ahead, usable_cores
+from tagrank_es.engines.memory.corpus import MemoryCorpus
+from tagrank_es.methods.context import QueryContext
+from tagrank_es.methods.learned.features.table import find_voters
+from tagrank_es.runtime.parallel import map_ahead, usable_cores
 
 SIZES = (PAPER_PHOTOS, 10 * PAPER_PHOTOS)
 SAMPLE = 2_048
@@ -65,7 +65,7 @@ def beside_faiss() -> None:
         for exact in (False, True):
 
             def search(piece: Batch, exact: bool = exact, corpus: MemoryCorpus = corpus) -> None:
-                find_voters(Poll(corpus, piece, Settings(exact=exact)), ("visual",))
+                find_voters(QueryContext(corpus, piece, Settings(exact=exact)), ("visual",))
 
             search(queries.take(np.arange(1)))  # Builds the index.
             _timed(
@@ -97,7 +97,7 @@ def _clustered_vectors(size: int) -> Batch:
     vectors = centres[random.integers(500, size=size)] + random.standard_normal(
         (size, DENSE_DIMENSIONS), np.float32
     )
-    hashes, nothing = stable_hashes(ids), Bags.empty(size)
+    hashes, nothing = stable_hashes(ids), SparseRows.empty(size)
     batch = Batch(ids, hashes, hashes, np.zeros(size, np.bool_), nothing, nothing, {}, {})
     return replace(
         batch, vectors={"visual": np.vstack([unit_rows(part) for part in np.array_split(vectors, 20)])}

@@ -23,7 +23,7 @@ import psutil
 from benchmarks.collection import PAPER_PHOTOS, collection
 from benchmarks.elastic_plain import PlainRecipe
 from benchmarks.service_process import ServiceProcess
-from tagrank_es.chunks import chunks
+from tagrank_es.runtime.parallel import chunks
 from tagrank_es.service.bodies import MAX_BATCH
 
 STEPS = ("request", "batch", "crowd")

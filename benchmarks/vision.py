@@ -18,11 +18,11 @@ import torch
 from PIL import Image
 from transformers import AutoModel, AutoProcessor
 
-from tagrank_es.chunks import chunks
 from tagrank_es.evaluation.measures import Marked, ndcg
 from tagrank_es.readers import read_photos
 from tagrank_es.readers.labels import read_labels
 from tagrank_es.results import RankedPhoto, RankedTag
+from tagrank_es.runtime.parallel import chunks
 from tagrank_es.vision import DEFAULT_MODEL
 from tagrank_es.vision.extract import Visuals
 from tagrank_es.vision.tags import PROMPT, TagEmbedder

@@ -12,7 +12,7 @@ from tagrank_es.errors import SettingsError
 from tagrank_es.photo import Photo
 from tagrank_es.readers import ReadOptions, read_photos
 from tagrank_es.readers.options import DateOrder
-from tagrank_es.readers.tags import SEPARATORS
+from tagrank_es.readers.tables.tags import SEPARATORS
 from tagrank_es.settings import Settings
 from tagrank_es.vision import DEFAULT_MODEL, DESCRIPTOR
 

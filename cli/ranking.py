@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tagrank_es.files import read_lines
+from tagrank_es.methods.registry import METHODS
 from tagrank_es.photo import MODALITIES
-from tagrank_es.scoring.catalogue import METHODS
+from tagrank_es.runtime.files import read_lines
 from tagrank_es.settings import MAX_K, Settings
 from tagrank_es.vision import DEFAULT_MODEL
 

@@ -15,8 +15,8 @@ from tagrank_es.index.options import BRIEF_PATIENCE
 from tagrank_es.photo import Photo
 
 if TYPE_CHECKING:
-    from tagrank_es.batch import Batch
-    from tagrank_es.corpus.protocol import Corpus
+    from tagrank_es.columns.batch import Batch
+    from tagrank_es.engines.protocol import Corpus
     from tagrank_es.ranker import Ranker
 
 REPEATED = "replaced by a later record with the same id"
@@ -50,8 +50,8 @@ class RankerOptions:
         on_photo: Callable[[Photo], Photo] = lambda photo: photo,
     ) -> tuple["Ranker", "Batch"]:
         """The ranker, and the photos of INPUT. Each photo that is read passes through `on_photo`."""
+        from tagrank_es.methods.registry import method_for
         from tagrank_es.ranker import Ranker
-        from tagrank_es.scoring.catalogue import method_for
 
         def collect(sources: Sequence[str]) -> "Batch":
             photos = self.reading.read(sources, outcome)
@@ -68,7 +68,7 @@ class RankerOptions:
                 say(f"the voters are in the index {index.name!r}, which TAGRANK_INDEX names")
             batch = collect(inputs)
         else:
-            from tagrank_es.corpus.memory.engine import MemoryCorpus
+            from tagrank_es.engines.memory.corpus import MemoryCorpus
 
             method, recipe = method_for(self.ranking.settings()), self.concepts.recipe()
             batch = collect(inputs)

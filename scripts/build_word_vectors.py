@@ -15,10 +15,10 @@ import numpy as np
 from transformers import AutoTokenizer
 
 from tagrank_es import read_photos
-from tagrank_es.batch import stable_hashes
-from tagrank_es.concepts.wordnet import lemma
-from tagrank_es.files import read_lines
+from tagrank_es.columns.batch import stable_hashes
+from tagrank_es.lexicon.wordnet import lemma
 from tagrank_es.photo import tag_key
+from tagrank_es.runtime.files import read_lines
 from tagrank_es.vision.tags import TagEmbedder
 
 DATA = Path(__file__).parents[1] / "tagrank_es" / "data"

@@ -17,7 +17,7 @@ from pathlib import Path
 import nltk
 from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
-from tagrank_es.concepts.wordnet import CLASSES
+from tagrank_es.lexicon.wordnet import CLASSES
 
 DEBIAN_WORDNET = Path("/usr/share/wordnet")
 TABLE = Path(__file__).parents[1] / "tagrank_es" / "data" / "wordnet.txt.gz"

@@ -16,19 +16,19 @@ from pathlib import Path
 import numpy as np
 
 from tagrank_es import Recipe, Settings, read_photos
-from tagrank_es.bags import Bags
-from tagrank_es.batch import Batch
-from tagrank_es.corpus.memory.engine import MemoryCorpus
+from tagrank_es.columns.batch import Batch
+from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.engines.memory.corpus import MemoryCorpus
 from tagrank_es.evaluation.hiding import hide
+from tagrank_es.methods.context import QueryContext
+from tagrank_es.methods.learned.features.table import VIEWS
+from tagrank_es.methods.learned.method import Learned
+from tagrank_es.methods.learned.model import Model, Trees
+from tagrank_es.methods.learned.suggestions import suggestion_columns
 from tagrank_es.readers.labels import read_labels
-from tagrank_es.scoring.learned.boosting import grow
-from tagrank_es.scoring.learned.evidence import VIEWS
-from tagrank_es.scoring.learned.examples import Examples
-from tagrank_es.scoring.learned.method import Learned
-from tagrank_es.scoring.learned.model import Model, Trees
-from tagrank_es.scoring.learned.suggestions import suggestion_columns
-from tagrank_es.scoring.learned.training import Fitted, train
-from tagrank_es.scoring.poll import Poll
+from tagrank_es.training.boosting import grow
+from tagrank_es.training.examples import Examples
+from tagrank_es.training.stages import Fitted, train
 from tagrank_es.vision import DEFAULT_MODEL
 
 MODEL = Path(__file__).parents[1] / "tagrank_es" / "data" / "learned.json"
@@ -40,12 +40,12 @@ ROUNDS, LEAF_WEIGHT = 200, 100
 
 def in_view(batch: Batch, view: str) -> Batch:
     if view in ("tags", "vectors alone"):
-        batch = replace(batch, concepts={}, autotags=Bags.empty(len(batch)))
+        batch = replace(batch, concepts={}, autotags=SparseRows.empty(len(batch)))
     return replace(batch, vectors={}) if view in ("tags", "concepts") else batch
 
 
 def with_sorted_tags(batch: Batch) -> Batch:
-    return replace(batch, spellings=Bags.of([sorted(tags) for tags in batch.tags.lists()]))
+    return replace(batch, spellings=SparseRows.of([sorted(tags) for tags in batch.tags.lists()]))
 
 
 def collections(batch: Batch, graded: list[str]) -> Iterator[tuple[str, Batch]]:
@@ -85,9 +85,9 @@ def hidden_tags(source: Path, photos: int, seed: int) -> Examples:
         trial.apply(Recipe().collect(collection, method.modalities)[0], Recipe(), method.modalities)
     )
     batch = corpus.photos(list(trial.targets))
-    evidence = method.suggestion_evidence(Poll(corpus, batch, method.settings), batch.tags)
+    evidence = method.suggestion_evidence(QueryContext(corpus, batch, method.settings), batch.tags)
     tags, ones = evidence.tags, np.ones(len(evidence.views))
-    was_hidden = tags.found_in(Bags.of(list(trial.targets.values())))
+    was_hidden = tags.found_in(SparseRows.of(list(trial.targets.values())))
     found = Examples(
         batch.hashes[tags.rows],
         tags.entry_names(),

@@ -4,23 +4,22 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from tagrank_es.batch import Batch
-from tagrank_es.chunks import chunks
+from tagrank_es.columns.batch import Batch
 from tagrank_es.concepts.recipe import Recipe
-from tagrank_es.corpus.protocol import Corpus
-from tagrank_es.explanation import explain_photo
-from tagrank_es.listing import Listing, separate_noise
+from tagrank_es.engines.protocol import Corpus
+from tagrank_es.methods.candidates import Candidates, separate_noise
+from tagrank_es.methods.context import QueryContext
+from tagrank_es.methods.explanation import explain_photo
+from tagrank_es.methods.method import Method
+from tagrank_es.methods.registry import method_for
 from tagrank_es.photo import Photo
 from tagrank_es.records import parse_record
 from tagrank_es.results import Explanation, RankedPhoto
-from tagrank_es.scoring.catalogue import method_for
-from tagrank_es.scoring.method import Method
-from tagrank_es.scoring.poll import Poll
+from tagrank_es.runtime.parallel import chunks, map_ahead, usable_cores
 from tagrank_es.settings import Settings
-from tagrank_es.threads import map_ahead, usable_cores
 
 if TYPE_CHECKING:
-    from tagrank_es.corpus.memory.engine import MemoryCorpus
+    from tagrank_es.engines.memory.corpus import MemoryCorpus
 
 PhotoLike = Photo | Mapping[str, Any]
 
@@ -59,14 +58,16 @@ class Ranker:
 
     def rank_batch(self, batch: Batch) -> list[RankedPhoto]:
         """One batch, in the calling thread."""
-        poll = Poll(self.corpus, batch, self.settings)
-        listing = Listing.of(poll, self.method)
-        photos = list(map(RankedPhoto, batch.ids, listing.ranked_tags(self.method.score(poll, listing.keys))))
+        context = QueryContext(self.corpus, batch, self.settings)
+        candidates = Candidates.of(context, self.method)
+        photos = list(
+            map(RankedPhoto, batch.ids, candidates.ranked_tags(self.method.score(context, candidates.keys)))
+        )
         separate_noise(photos, self.settings)
         return photos
 
     def explain(self, photo: PhotoLike | str | Batch) -> Explanation:
-        return explain_photo(Poll(self.corpus, self._batch_of(photo), self.settings), self.method)
+        return explain_photo(QueryContext(self.corpus, self._batch_of(photo), self.settings), self.method)
 
     def encode(self, photos: Iterable[PhotoLike]) -> Batch:
         """The photos as the corpus's own were encoded."""
@@ -95,7 +96,7 @@ def rank(
 
 
 def _in_memory(photos: Iterable[PhotoLike], method: Method, recipe: Recipe | None) -> "MemoryCorpus":
-    from tagrank_es.corpus.memory.engine import MemoryCorpus  # Numba is slow to import.
+    from tagrank_es.engines.memory.corpus import MemoryCorpus  # Numba is slow to import.
 
     recipe = recipe or Recipe()
     batch, _ = recipe.collect(map(_as_photo, photos), method.modalities)

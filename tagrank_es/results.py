@@ -27,7 +27,7 @@ class Voter(Struct):
     tags: list[str]  # Those of the explained photo's tags that it votes for.
 
 
-class Electorate(Struct):
+class Neighbours(Struct):
     """One modality's voters, nearest first."""
 
     modality: Modality
@@ -53,4 +53,4 @@ class Explanation(Struct):
     id: str
     method: str
     tags: list[ExplainedTag]
-    modalities: list[Electorate]
+    modalities: list[Neighbours]

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from tagrank_es.errors import SettingsError
+from tagrank_es.methods.registry import METHODS
 from tagrank_es.photo import MODALITIES, Modality
-from tagrank_es.scoring.catalogue import METHODS
 
 Fusion = Literal["early", "equal", "recall"]
 Retriever = Literal["sparse", "knn", "mlt"]

@@ -5,7 +5,7 @@ import struct
 from collections import Counter
 from hashlib import blake2b
 
-from tagrank_es.concepts.wordnet import in_dictionary
+from tagrank_es.lexicon.wordnet import in_dictionary
 
 
 def float32(number):
@@ -55,17 +55,17 @@ def vote(photo, collection, modalities, k, fusion):
     """(tag, score, source), best first. Records bring their concepts, and their tags are keys already."""
     public = [other for other in collection if not other.get("private")]
     groups = [modalities] if fusion == "early" else [[modality] for modality in modalities]
-    ballots = [ballot for group in groups if (ballot := voters(photo, public, group, k))]
-    votes = [Counter(tag for voter in ballot for tag in voter["tags"]) for ballot in ballots]
+    neighbours = [ballot for group in groups if (ballot := voters(photo, public, group, k))]
+    votes = [Counter(tag for voter in ballot for tag in voter["tags"]) for ballot in neighbours]
 
     words = [tag for tag in photo["tags"] if in_dictionary(tag)]
     weights = [sum(count[tag] > 0 for tag in words) for count in votes]
     if fusion != "recall" or not any(weights):
-        weights = [1] * len(ballots)
+        weights = [1] * len(neighbours)
 
     def score(tag):
         share = sum(tag in other["tags"] for other in public) / max(len(public), 1)
-        parts = zip(weights, votes, ballots, strict=True)
+        parts = zip(weights, votes, neighbours, strict=True)
         return sum(
             weight / sum(weights) * (count[tag] - len(ballot) * share) for weight, count, ballot in parts
         )

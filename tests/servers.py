@@ -18,7 +18,7 @@ from pathlib import Path
 
 import pytest
 
-from tagrank_es.files import cache_folder
+from tagrank_es.runtime.files import cache_folder
 
 VERSION = "8.19.21"
 ARTIFACT = f"org.elasticsearch.distribution.integ-test-zip:elasticsearch:{VERSION}:zip"

@@ -6,7 +6,7 @@ import typer
 from tagrank_es.cli.connection import ConnectionOptions
 from tagrank_es.cli.console import Outcome, say
 from tagrank_es.errors import SettingsError
-from tagrank_es.files import read_lines
+from tagrank_es.runtime.files import read_lines
 
 
 def delete(

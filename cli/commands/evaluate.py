@@ -13,7 +13,7 @@ from tagrank_es.cli.inputs import InputOptions, Inputs, vector_model_for, with_p
 from tagrank_es.cli.ranking import RankingOptions, RecipeOptions, Threads
 from tagrank_es.cli.voters import REPEATED
 from tagrank_es.errors import SettingsError
-from tagrank_es.files import replacing
+from tagrank_es.runtime.files import replacing
 
 _File = Path | None
 
@@ -55,14 +55,14 @@ def evaluate(
     threads: Threads = None,
 ) -> None:
     """Compare methods on your labels or, with none, by planting and hiding tags."""
-    from tagrank_es.evaluation.contest import Contest
+    from tagrank_es.evaluation.comparison import MethodComparison
+    from tagrank_es.evaluation.evaluate import Evaluation
     from tagrank_es.evaluation.report import report
-    from tagrank_es.evaluation.study import Study
     from tagrank_es.evaluation.tables import tables
 
     _check_report(options.report)
-    study = Study(
-        contest=Contest(
+    evaluation = Evaluation(
+        comparison=MethodComparison(
             ranking.settings(), _items(f"{ranking.method or ''},{options.methods}"), threads, _progress
         ),
         recipe=concepts.recipe(),
@@ -75,7 +75,7 @@ def evaluate(
     outcome = Outcome()
     # Opened first, so that a path that cannot be written fails before the work.
     with replacing(options.report) if options.report else nullcontext() as page:
-        findings = study.run(
+        findings = evaluation.run(
             with_pictures(reading.read(inputs, outcome), vector_model_for(ranking.settings()), outcome)
         )
         if page:

@@ -6,7 +6,7 @@ import typer
 from tagrank_es.cli.console import Outcome
 from tagrank_es.cli.inputs import OptionalInputs
 from tagrank_es.cli.voters import RankerOptions
-from tagrank_es.results import Electorate, ExplainedTag
+from tagrank_es.results import ExplainedTag, Neighbours
 from tagrank_es.writers.terminal import printable, score_text
 
 _VOTERS_SHOWN = 5
@@ -28,7 +28,7 @@ def explain(
     else:
         lines = [f"Photo {found.id}, ranked by {found.method}", ""]
         lines += [line for tag in found.tags for line in _tag_lines(tag)]
-        lines += [line for electorate in found.modalities for line in _voter_lines(electorate)]
+        lines += [line for neighbours in found.modalities for line in _voter_lines(neighbours)]
         print(*map(printable, lines), sep="\n")
     outcome.finish(f"{len(found.tags):,} tags explained")
 
@@ -39,13 +39,13 @@ def _tag_lines(tag: ExplainedTag) -> list[str]:
     return [heading, *(f"{'':10}{line}" for line in [*tag.reasons, votes and f"Votes: {votes}"] if line)]
 
 
-def _voter_lines(electorate: Electorate) -> list[str]:
-    weight = "" if electorate.weight is None else f", weight {electorate.weight:.2f}"
+def _voter_lines(neighbours: Neighbours) -> list[str]:
+    weight = "" if neighbours.weight is None else f", weight {neighbours.weight:.2f}"
     return [
         "",
-        f"{electorate.modality}: {len(electorate.voters)} voters{weight}",
+        f"{neighbours.modality}: {len(neighbours.voters)} voters{weight}",
         *(
             f"  {voter.id}, similarity {voter.similarity:.2f}: {', '.join(voter.tags) or 'no tag in common'}"
-            for voter in electorate.voters[:_VOTERS_SHOWN]
+            for voter in neighbours.voters[:_VOTERS_SHOWN]
         ),
     ]

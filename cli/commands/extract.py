@@ -7,8 +7,8 @@ import typer
 from tagrank_es.cli.console import Outcome
 from tagrank_es.cli.inputs import InputOptions, Inputs, VisionOptions
 from tagrank_es.cli.outputs import Output
-from tagrank_es.files import read_lines
 from tagrank_es.photo import Photo
+from tagrank_es.runtime.files import read_lines
 from tagrank_es.writers import write_records
 
 

@@ -7,8 +7,8 @@ from tagrank_es.cli.connection import Credentials, with_variable
 from tagrank_es.cli.console import say
 from tagrank_es.elastic.connection import Connection
 from tagrank_es.errors import SettingsError
-from tagrank_es.files import replacing
 from tagrank_es.index import DEFAULT_NAME
+from tagrank_es.runtime.files import replacing
 
 
 def kibana(

@@ -8,9 +8,9 @@ from tagrank_es.cli.console import Outcome, progress
 from tagrank_es.cli.inputs import Inputs
 from tagrank_es.cli.outputs import Output
 from tagrank_es.cli.voters import RankerOptions
-from tagrank_es.files import read_lines
 from tagrank_es.readers import Rejection
 from tagrank_es.results import RankedPhoto
+from tagrank_es.runtime.files import read_lines
 from tagrank_es.writers import write_ranked
 
 

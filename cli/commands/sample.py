@@ -1,5 +1,5 @@
 from tagrank_es.cli.outputs import Output
-from tagrank_es.sample import sample_photos
+from tagrank_es.sample.photos import sample_photos
 from tagrank_es.writers import write_records
 
 

@@ -11,7 +11,7 @@ from tagrank_es.cli.inputs import OptionalInputs
 from tagrank_es.cli.voters import RankerOptions
 from tagrank_es.errors import SettingsError, needs_extra
 from tagrank_es.photo import Photo
-from tagrank_es.readers.pixels import image_path
+from tagrank_es.readers.images.pixels import image_path
 from tagrank_es.service.options import ServiceOptions
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options
     """
     service, outcome, sources = listening.service(), Outcome(), inputs or []
     with needs_extra("serve"):
-        from tagrank_es.service.assembly import Notes, assemble
+        from tagrank_es.service.factory import Notes, assemble
         from tagrank_es.service.server import reserve, run
 
     with reserve(service) as listener:

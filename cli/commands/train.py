@@ -19,7 +19,7 @@ def train(
 ) -> None:
     """Fit the learned method to your own labels."""
     from tagrank_es.readers.labels import read_labels
-    from tagrank_es.scoring.learned.adapting import adapt
+    from tagrank_es.training.adapt import adapt
 
     outcome, grades = Outcome(), read_labels(labels)
     ranker, batch = options.open(inputs, outcome)

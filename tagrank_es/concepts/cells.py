@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagrank_es.arrays import Floats
-from tagrank_es.bags import Bags
+from tagrank_es.columns.arrays import Floats
+from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.photo import Photo
 
 EARTH_RADIUS = 6_371_000  # Metres.
@@ -29,7 +29,7 @@ def in_space(lat: Floats, lon: Floats) -> Floats:
     return EARTH_RADIUS * np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
 
 
-def cell_concepts(points: Floats, grids: Sequence[Sequence[float]]) -> Bags:
+def cell_concepts(points: Floats, grids: Sequence[Sequence[float]]) -> SparseRows:
     """Each point's cell in each grid, given as a cell's extent on every axis. NaN gives no cells."""
     known = np.flatnonzero(~np.isnan(points).any(axis=1))
     levels = np.arange(len(grids))
@@ -39,4 +39,4 @@ def cell_concepts(points: Floats, grids: Sequence[Sequence[float]]) -> Bags:
     rows: list[list[str]] = [[]] * len(points)
     for row, found in zip(known.tolist(), cells.tolist(), strict=True):
         rows[row] = [name % (level, *cell) for level, cell in enumerate(found)]
-    return Bags.of(rows)
+    return SparseRows.of(rows)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tagrank_es.arrays import Floats, Ints
-from tagrank_es.bags import Bags
+from tagrank_es.columns.arrays import Floats, Ints
+from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.errors import InputError
 from tagrank_es.photo import tag_key
-from tagrank_es.readers.places import PlaceBatch, read_places
+from tagrank_es.readers.places.files import PlaceBatch, read_places
 
 NEAREST = 30  # Places that count for a photo,
 RADIUS = 2_000  # if within this many metres.
@@ -48,13 +48,13 @@ class Places:
     def __len__(self) -> int:
         return len(self._categories)
 
-    def concepts(self, lat: Floats, lon: Floats) -> Bags:
+    def concepts(self, lat: Floats, lon: Floats) -> SparseRows:
         """One row a photo. NaN means no location, and gives an empty row."""
         lat, lon = np.asarray(lat, np.float64), np.asarray(lon, np.float64)
         parts = (slice(start, start + _QUERY_ROWS) for start in range(0, max(len(lat), 1), _QUERY_ROWS))
-        return Bags.stack([self._concepts(lat[part], lon[part]) for part in parts])
+        return SparseRows.stack([self._concepts(lat[part], lon[part]) for part in parts])
 
-    def _concepts(self, lat: Floats, lon: Floats) -> Bags:
+    def _concepts(self, lat: Floats, lon: Floats) -> SparseRows:
         located = np.flatnonzero(np.isfinite(lat + lon))
         points = _on_globe(lat[located], lon[located])
         metres, nearest = self._tree.query(points, NEAREST, distance_upper_bound=RADIUS)
@@ -63,7 +63,7 @@ class Places:
         pairs, pair = np.unique(rows * MAX_CATEGORIES + self._categories[nearest[found]], return_inverse=True)
         weights = np.bincount(pair, 1 / (1 + metres[found] / HALF_WEIGHT)).astype(np.float64)
         rows, ids = np.divmod(pairs, MAX_CATEGORIES)
-        return Bags.from_entries(len(lat), rows, ids, weights, self._names).compact()
+        return SparseRows.from_entries(len(lat), rows, ids, weights, self._names).compact()
 
 
 def _sorted_places(path: Path, batches: Iterable[PlaceBatch]) -> tuple[Ints, list[str]]:

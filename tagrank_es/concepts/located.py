@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from tagrank_es.chunks import chunks
 from tagrank_es.concepts.cells import coordinates
 from tagrank_es.concepts.geo import Places
 from tagrank_es.photo import Photo
+from tagrank_es.runtime.parallel import chunks
 
 _PHOTOS_AT_ONCE = 1_024
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tagrank_es.arrays import Floats
-from tagrank_es.bags import Bags
+from tagrank_es.columns.arrays import Floats
+from tagrank_es.columns.sparse import SparseRows
 
 _NINE_BITS = np.uint32(0xFFFF_8000)  # Of a float32.
 _SMALLEST_WEIGHT = 2.0**-60  # The product of two is still a normal float32.
@@ -15,7 +15,7 @@ def nine_bits(weights: Floats) -> Floats:
     return (weights.astype(np.float32).view(np.uint32) & _NINE_BITS).view(np.float32)
 
 
-def unit_bags(bags: Bags) -> Bags:
+def unit_sparse_rows(bags: SparseRows) -> SparseRows:
     """Each row at length 1, its weights cut to nine bits."""
     weights, starts, sizes = (
         bags.weights.astype(np.float64),
@@ -25,7 +25,7 @@ def unit_bags(bags: Bags) -> Bags:
     # Scaling by a power of two changes no digit, and keeps the squares in range.
     weights = np.ldexp(weights, -np.frexp(np.maximum.reduceat(weights, starts))[1].repeat(sizes))
     cut = nine_bits(weights / np.sqrt(bags.row_sums(weights**2))[bags.rows])
-    return Bags(bags.starts, bags.ids, cut, bags.names).where(cut >= _SMALLEST_WEIGHT)
+    return SparseRows(bags.starts, bags.ids, cut, bags.names).where(cut >= _SMALLEST_WEIGHT)
 
 
 def unit_rows(vectors: Floats) -> Floats:

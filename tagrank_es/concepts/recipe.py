@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagrank_es.bags import Bags, Numbering
-from tagrank_es.batch import Batch, owner_hashes, stable_hashes, stack_vectors
-from tagrank_es.chunks import chunks
+from tagrank_es.columns.batch import Batch, owner_hashes, stable_hashes, stack_vectors
+from tagrank_es.columns.sparse import Numbering, SparseRows
+from tagrank_es.columns.vectors import one_model
 from tagrank_es.concepts.cells import coordinates
 from tagrank_es.concepts.event import event_concepts
 from tagrank_es.concepts.place import place_concepts
-from tagrank_es.concepts.precision import unit_bags, unit_rows
+from tagrank_es.concepts.precision import unit_rows, unit_sparse_rows
 from tagrank_es.concepts.text import caption_concepts, read_vocabulary, text_concepts
 from tagrank_es.photo import MODALITIES, Modality, Photo
-from tagrank_es.vectors import one_model
+from tagrank_es.runtime.parallel import chunks
 
 if TYPE_CHECKING:
     from tagrank_es.concepts.geo import Places
@@ -51,7 +51,7 @@ class Recipe:
         ids = [photo.id for photo in photos]
         hashes = stable_hashes(ids)
         visual = [photo.concepts.get("visual", {}) for photo in photos]
-        autotags = Bags.weighted(visual, numberings.get("visual"))
+        autotags = SparseRows.weighted(visual, numberings.get("visual"))
         bags = {
             modality: autotags if modality == "visual" else self._concepts(photos, modality, numberings)
             for modality in modalities
@@ -62,9 +62,9 @@ class Recipe:
             hashes,
             owner_hashes([photo.owner for photo in photos], hashes),
             np.array([photo.private for photo in photos], np.bool_),
-            Bags.of([photo.tags for photo in photos], numberings.get("tags")),
+            SparseRows.of([photo.tags for photo in photos], numberings.get("tags")),
             autotags,
-            {modality: unit_bags(found) for modality, found in bags.items() if len(found.ids)},
+            {modality: unit_sparse_rows(found) for modality, found in bags.items() if len(found.ids)},
             {
                 modality: unit_rows(stack_vectors([(1, photo.vectors.get(modality)) for photo in photos]))
                 for modality in {name for photo in photos for name in photo.vectors} & {*modalities, "visual"}
@@ -85,17 +85,17 @@ class Recipe:
 
     def _concepts(
         self, photos: Sequence[Photo], modality: Modality, numberings: Mapping[str, Numbering]
-    ) -> Bags:
+    ) -> SparseRows:
         given = [photo.concepts.get(modality, {}) for photo in photos]
         lacking = np.array([not concepts for concepts in given], np.bool_)
         if not lacking.any():
-            return Bags.weighted(given, numberings.get(modality))
+            return SparseRows.weighted(given, numberings.get(modality))
         made = self._make([photo for photo, lacks in zip(photos, lacking, strict=True) if lacks], modality)
         if lacking.all():
             return made
         rows = np.flatnonzero(lacking)[made.rows]
-        return Bags.weighted(given).beside(
-            Bags.from_entries(len(photos), rows, made.ids, made.weights, made.names)
+        return SparseRows.weighted(given).beside(
+            SparseRows.from_entries(len(photos), rows, made.ids, made.weights, made.names)
         )
 
     def _can_make(self, photo: Photo, modality: Modality) -> bool:
@@ -104,7 +104,7 @@ class Recipe:
         needs = {"place": True, "event": photo.taken, "geo": self.places, "visual": False}
         return bool(photo.location and needs[modality])
 
-    def _make(self, photos: Sequence[Photo], modality: Modality) -> Bags:
+    def _make(self, photos: Sequence[Photo], modality: Modality) -> SparseRows:
         match modality:
             case "text":
                 return text_concepts(photos, self.text_vocabulary)
@@ -117,4 +117,4 @@ class Recipe:
             case "geo" if self.places:
                 return self.places.concepts(*coordinates(photos))
             case _:
-                return Bags.empty(len(photos))
+                return SparseRows.empty(len(photos))

@@ -7,11 +7,11 @@ from functools import lru_cache
 from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 
-from tagrank_es.bags import Bags
-from tagrank_es.concepts.wordnet import lemma
+from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.errors import InputError
-from tagrank_es.files import read_lines
+from tagrank_es.lexicon.wordnet import lemma
 from tagrank_es.photo import Photo, tag_key
+from tagrank_es.runtime.files import read_lines
 
 MAX_CONCEPTS = 256  # A longer text gives its first ones.
 _MAX_CHARACTERS = 20_000
@@ -38,12 +38,14 @@ _STOP_WORDS = frozenset(
 )
 
 
-def caption_concepts(photos: Sequence[Photo], vocabulary: frozenset[str] | None) -> Bags:
-    return Bags.of([_bag(_caption(photo), vocabulary) for photo in photos])
+def caption_concepts(photos: Sequence[Photo], vocabulary: frozenset[str] | None) -> SparseRows:
+    return SparseRows.of([_bag(_caption(photo), vocabulary) for photo in photos])
 
 
-def text_concepts(photos: Sequence[Photo], vocabulary: frozenset[str] | None) -> Bags:
-    return Bags.of([_bag(chain(*map(_of_tag, photo.tags), _caption(photo)), vocabulary) for photo in photos])
+def text_concepts(photos: Sequence[Photo], vocabulary: frozenset[str] | None) -> SparseRows:
+    return SparseRows.of(
+        [_bag(chain(*map(_of_tag, photo.tags), _caption(photo)), vocabulary) for photo in photos]
+    )
 
 
 def read_vocabulary(path: Path) -> frozenset[str]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from tagrank_es.arrays import Flags
-from tagrank_es.concepts.wordnet import in_dictionary
+from tagrank_es.columns.arrays import Flags
+from tagrank_es.lexicon.wordnet import in_dictionary
+from tagrank_es.methods.context import QueryContext
 from tagrank_es.photo import Modality
-from tagrank_es.scoring.poll import Poll
 
 
 class Coverage(Struct):
@@ -19,13 +19,13 @@ class Coverage(Struct):
     alone: float  # And none in any other.
 
 
-def coverage(poll: Poll, modalities: Sequence[Modality]) -> dict[Modality, Coverage]:
-    words, k = poll.batch.tags.where(poll.batch.tags.each(in_dictionary, bool)), poll.settings.k
-    ballots = poll.voters(dict.fromkeys(modalities, k))
-    if not (ballots and len(words.ids)):
+def coverage(context: QueryContext, modalities: Sequence[Modality]) -> dict[Modality, Coverage]:
+    words, k = context.batch.tags.where(context.batch.tags.each(in_dictionary, bool)), context.settings.k
+    neighbours = context.voters(dict.fromkeys(modalities, k))
+    if not (neighbours and len(words.ids)):
         return {}
-    votes = poll.corpus.count_votes(words, list(ballots.values()), [k])[:, 0]
-    voted = dict(zip(ballots, votes > 0, strict=True))
+    votes = context.corpus.count_votes(words, list(neighbours.values()), [k])[:, 0]
+    voted = dict(zip(neighbours, votes > 0, strict=True))
     once = np.count_nonzero(votes, axis=0) == 1
 
     def share(flags: Flags) -> float:

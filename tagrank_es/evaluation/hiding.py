@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 from msgspec.structs import replace
 
-from tagrank_es.arrays import Floats
+from tagrank_es.columns.arrays import Floats
 from tagrank_es.evaluation.trial import Trial, draw
 from tagrank_es.photo import Photo, tag_key
 from tagrank_es.results import RankedPhoto

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec import Struct
 
-from tagrank_es.arrays import Floats
+from tagrank_es.columns.arrays import Floats
 
 RESAMPLES = 2_000
 

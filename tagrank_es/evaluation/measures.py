@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.arrays import Floats
-from tagrank_es.bags import Bags
+from tagrank_es.columns.arrays import Floats
+from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.photo import tag_key
 from tagrank_es.readers.labels import Labels
 from tagrank_es.results import RankedPhoto
@@ -20,7 +20,7 @@ class Marked(NamedTuple):
     """A method's output beside the labels: each photo's labelled tags, in the method's order."""
 
     ids: list[str]
-    tags: Bags  # Weighted by their grades.
+    tags: SparseRows  # Weighted by their grades.
     scores: Floats  # Minus infinity where the method gave none.
 
     @classmethod
@@ -33,7 +33,7 @@ class Marked(NamedTuple):
             missing = sorted((tag for tag in grades if tag not in own), key=grades.__getitem__)
             rows.append({tag: grades[tag] for tag in [*own, *missing] if tag in grades})
             scores += [-math.inf if (score := own.get(tag)) is None else score for tag in rows[-1]]
-        return cls(list(labels), Bags.weighted(rows), np.array(scores, np.float64))
+        return cls(list(labels), SparseRows.weighted(rows), np.array(scores, np.float64))
 
 
 def ndcg(marked: Marked, depth: float = math.inf) -> Floats:
@@ -57,7 +57,9 @@ def average_precisions(marked: Marked, relevant: int = 1) -> Floats:
     by_id = np.argsort(sorted(range(len(tags)), key=marked.ids.__getitem__))
     order = np.lexsort((by_id[tags.rows], -marked.scores))
     hits = tags.weights[order] >= relevant
-    results = Bags.from_entries(len(tags.names), tags.ids[order], tags.rows[order], hits * 1.0, marked.ids)
+    results = SparseRows.from_entries(
+        len(tags.names), tags.ids[order], tags.rows[order], hits * 1.0, marked.ids
+    )
     found = results.row_sums(results.weights)
     so_far = results.weights.cumsum() - (found.cumsum() - found)[results.rows]
     precisions = results.row_sums(results.weights * so_far / (results.positions + 1))

@@ -6,7 +6,7 @@ from operator import attrgetter
 from random import Random
 from typing import NamedTuple
 
-from tagrank_es.batch import Batch
+from tagrank_es.columns.batch import Batch
 from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.photo import MODALITIES, Modality, Photo
 

@@ -6,19 +6,19 @@ from itertools import chain, islice
 from typing import Any
 
 from tagrank_es.concepts.recipe import Recipe
-from tagrank_es.corpus.elastic.definition import (
+from tagrank_es.elastic.client import Cluster, ClusterLike
+from tagrank_es.elastic.engine.corpus import ElasticCorpus, stored_photos
+from tagrank_es.elastic.errors import MissingIndexError, UnsuitableIndexError
+from tagrank_es.elastic.state.definition import (
     Definition,
     check_name,
     create_index,
     read_definition,
     shards_of,
 )
-from tagrank_es.corpus.elastic.engine import ElasticCorpus, stored_photos
-from tagrank_es.corpus.elastic.recipes import record_recipe, restore_recipe
-from tagrank_es.corpus.elastic.snapshot import read_snapshot
-from tagrank_es.corpus.elastic.state import State
-from tagrank_es.elastic.client import Cluster, ClusterLike
-from tagrank_es.elastic.errors import MissingIndexError, UnsuitableIndexError
+from tagrank_es.elastic.state.recipes import record_recipe, restore_recipe
+from tagrank_es.elastic.state.snapshot import read_snapshot
+from tagrank_es.elastic.state.store import State
 from tagrank_es.errors import RecordError
 from tagrank_es.index import DEFAULT_NAME
 from tagrank_es.index.ingest import Ingest, Ingested, OnReject

@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
-from tagrank_es.batch import stable_hashes
-from tagrank_es.chunks import chunks
+from tagrank_es.columns.batch import stable_hashes
 from tagrank_es.concepts.recipe import Recipe
-from tagrank_es.corpus.elastic.definition import Definition
-from tagrank_es.corpus.elastic.sample import LowestHashes
-from tagrank_es.corpus.elastic.snapshot import publish
-from tagrank_es.corpus.elastic.state import State
 from tagrank_es.elastic.bulk import Written
 from tagrank_es.elastic.errors import UnavailableError
+from tagrank_es.elastic.state.definition import Definition
+from tagrank_es.elastic.state.sample import LowestHashes
+from tagrank_es.elastic.state.snapshot import publish
+from tagrank_es.elastic.state.store import State
 from tagrank_es.errors import RecordError, TagrankError
 from tagrank_es.index.options import IngestOptions
 from tagrank_es.index.removal import prune
@@ -22,7 +21,7 @@ from tagrank_es.index.scan import threads_of, writer
 from tagrank_es.index.upload import Chunk
 from tagrank_es.index.vectors import VectorGate
 from tagrank_es.photo import Photo
-from tagrank_es.threads import map_ahead
+from tagrank_es.runtime.parallel import chunks, map_ahead
 
 _PHOTOS_AT_ONCE = 256
 

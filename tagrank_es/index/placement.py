@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from tagrank_es.corpus.elastic.snapshot import Snapshot
+from tagrank_es.elastic.state.snapshot import Snapshot
 from tagrank_es.errors import SettingsError
 from tagrank_es.index.options import RerankOptions
 from tagrank_es.settings import Settings

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.arrays import Ints
-from tagrank_es.batch import Batch
-from tagrank_es.corpus.elastic.documents import batch_fields, batch_of
-from tagrank_es.corpus.elastic.state import State
+from tagrank_es.columns.arrays import Ints
+from tagrank_es.columns.batch import Batch
 from tagrank_es.elastic.bulk import version_of
 from tagrank_es.elastic.client import Json
+from tagrank_es.elastic.schema.documents import batch_fields, batch_of
+from tagrank_es.elastic.state.store import State
 from tagrank_es.index.options import Slice
 from tagrank_es.index.scan import scan, within
 from tagrank_es.photo import Modality
-from tagrank_es.threads import map_ahead
+from tagrank_es.runtime.parallel import map_ahead
 
 _PHOTOS_A_RANGE = 10_000
 

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from msgspec import Struct
 
-from tagrank_es.batch import owner_hashes
-from tagrank_es.chunks import chunks
-from tagrank_es.corpus.elastic.snapshot import publish
-from tagrank_es.corpus.elastic.state import State
+from tagrank_es.columns.batch import owner_hashes
 from tagrank_es.elastic.bulk import action, version_of
+from tagrank_es.elastic.state.snapshot import publish
+from tagrank_es.elastic.state.store import State
 from tagrank_es.errors import SettingsError, TagrankError
 from tagrank_es.index.options import IngestOptions, Pace
 from tagrank_es.index.scan import scan, writer
 from tagrank_es.records import parse_record
+from tagrank_es.runtime.parallel import chunks
 
 _IDS_AT_ONCE = 5_000
 

@@ -8,13 +8,13 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from tagrank_es.corpus.elastic.engine import ElasticCorpus
-from tagrank_es.corpus.elastic.snapshot import Snapshot, no_statistics, publish, read_snapshot
-from tagrank_es.corpus.elastic.state import State
-from tagrank_es.corpus.protocol import Corpus
 from tagrank_es.elastic.bulk import action
 from tagrank_es.elastic.client import Json
+from tagrank_es.elastic.engine.corpus import ElasticCorpus
 from tagrank_es.elastic.errors import UnsuitableIndexError
+from tagrank_es.elastic.state.snapshot import Snapshot, no_statistics, publish, read_snapshot
+from tagrank_es.elastic.state.store import State
+from tagrank_es.engines.protocol import Corpus
 from tagrank_es.index.options import RerankOptions
 from tagrank_es.index.placement import in_memory
 from tagrank_es.index.reading import Stored, read_all, read_hashes, read_pages
@@ -22,9 +22,9 @@ from tagrank_es.index.relevance import Stamp
 from tagrank_es.index.scan import threads_of, within, writer
 from tagrank_es.index.stored_settings import StoredSettings, read_settings, store_settings
 from tagrank_es.index.target import Copied, TargetIndex
+from tagrank_es.methods.registry import method_for
 from tagrank_es.ranker import Ranker
-from tagrank_es.scoring.catalogue import method_for
-from tagrank_es.threads import map_ahead
+from tagrank_es.runtime.parallel import map_ahead
 
 _AT_ONCE_IN_MEMORY = 2_048
 _AT_ONCE_IN_CLUSTER = 128
@@ -83,7 +83,7 @@ class Rerank:
         if not in_memory(self._options, self._stored.settings, snapshot, pending):
             corpus = ElasticCorpus(state.cluster, state.photos)
             return corpus, read_pages(state, query, modalities, _AT_ONCE_IN_CLUSTER)
-        from tagrank_es.corpus.memory.engine import MemoryCorpus  # Numba is slow to import.
+        from tagrank_es.engines.memory.corpus import MemoryCorpus  # Numba is slow to import.
 
         stored = read_all(state, snapshot.census.photos, modalities, self._threads)
         everything = pending == photos and self._options.slice.count == 1

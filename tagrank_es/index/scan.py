@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from tagrank_es.batch import HASH_LIMIT
+from tagrank_es.columns.batch import HASH_LIMIT
 from tagrank_es.elastic.bulk import Bulk
 from tagrank_es.elastic.client import Cluster, Json
 from tagrank_es.elastic.paging import live_pages
 from tagrank_es.index.options import Pace, Slice
-from tagrank_es.threads import usable_cores
+from tagrank_es.runtime.parallel import usable_cores
 
 _MOST_THREADS = 8
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from msgspec import Struct
 
-from tagrank_es.corpus.elastic.documents import PUBLIC, spellings_of
 from tagrank_es.elastic.client import Cluster, Json, hits_of
+from tagrank_es.elastic.schema.documents import PUBLIC, spellings_of
 from tagrank_es.errors import SettingsError
 from tagrank_es.index.options import Order
 from tagrank_es.index.relevance import stored_ranking

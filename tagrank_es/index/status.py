@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from tagrank_es.corpus.elastic.census import take_census
-from tagrank_es.corpus.elastic.definition import Definition
-from tagrank_es.corpus.elastic.snapshot import read_snapshot
-from tagrank_es.corpus.elastic.state import State
+from tagrank_es.elastic.state.counts import count_index
+from tagrank_es.elastic.state.definition import Definition
+from tagrank_es.elastic.state.snapshot import read_snapshot
+from tagrank_es.elastic.state.store import State
 from tagrank_es.index.relevance import Stamp
 from tagrank_es.index.stored_settings import read_settings
 from tagrank_es.photo import Modality
@@ -30,7 +30,7 @@ class Status(Struct):
 def status(state: State, definition: Definition) -> Status:
     cluster, name = state.cluster, state.photos
     census, snapshot, stored = (
-        take_census(cluster, name),
+        count_index(cluster, name),
         read_snapshot(state),
         read_settings(state, definition.token),
     )

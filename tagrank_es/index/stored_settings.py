@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from tagrank_es.corpus.elastic.state import State
+from tagrank_es.elastic.state.store import State
 from tagrank_es.settings import Settings
 
 _NAME = "settings"

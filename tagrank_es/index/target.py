@@ -7,14 +7,14 @@ import numpy as np
 from msgspec import Struct
 
 from tagrank_es.concepts.precision import nine_bits
-from tagrank_es.corpus.elastic.definition import check_name
-from tagrank_es.corpus.elastic.state import State
 from tagrank_es.elastic.bulk import Bulk, action
 from tagrank_es.elastic.client import Json
+from tagrank_es.elastic.state.definition import check_name
+from tagrank_es.elastic.state.store import State
 from tagrank_es.index.options import RerankOptions, Target
 from tagrank_es.index.scan import scan, threads_of, within
 from tagrank_es.index.target_check import FIELD_MAPPING, check_target, refused
-from tagrank_es.threads import map_ahead
+from tagrank_es.runtime.parallel import map_ahead
 
 
 class Copied(Struct):

@@ -9,14 +9,14 @@ from threading import Event
 import msgspec
 import numpy as np
 
-from tagrank_es.arrays import Ints
-from tagrank_es.batch import Batch
+from tagrank_es.columns.arrays import Ints
+from tagrank_es.columns.batch import Batch
 from tagrank_es.concepts.recipe import Recipe
-from tagrank_es.corpus.elastic.census import CHECKSUM_LIMIT
-from tagrank_es.corpus.elastic.documents import documents_of
-from tagrank_es.corpus.elastic.sample import Sample
 from tagrank_es.elastic.bulk import Bulk, Written, action
 from tagrank_es.elastic.client import Cluster
+from tagrank_es.elastic.schema.documents import documents_of
+from tagrank_es.elastic.state.counts import CHECKSUM_LIMIT
+from tagrank_es.elastic.state.sample import Sample
 from tagrank_es.photo import Photo
 
 _CANONICAL = msgspec.msgpack.Encoder(order="deterministic", enc_hook=np.ndarray.tobytes)

@@ -1,9 +1,9 @@
 """Keeps an index's dense vectors comparable, and tells its mapping their sizes."""
 
-from tagrank_es.corpus.elastic.definition import Definition, fix_dimensions
+from tagrank_es.columns.vectors import VectorCheck, one_model
 from tagrank_es.elastic.client import Cluster, hits_of
+from tagrank_es.elastic.state.definition import Definition, fix_dimensions
 from tagrank_es.photo import Photo
-from tagrank_es.vectors import VectorCheck, one_model
 
 
 class VectorGate:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from tagrank_es.errors import InputError
 from tagrank_es.readers.entries import Entry
-from tagrank_es.readers.json_array import read_json_array
-from tagrank_es.readers.jsonl import read_jsonl
 from tagrank_es.readers.options import Reading
 from tagrank_es.readers.streams import open_bytes
-from tagrank_es.readers.table import read_photo_table
-from tagrank_es.readers.yfcc import Autotags, is_yfcc, read_yfcc
+from tagrank_es.readers.tables.json_array import read_json_array
+from tagrank_es.readers.tables.jsonl import read_jsonl
+from tagrank_es.readers.tables.table import read_photo_table
+from tagrank_es.readers.tables.yfcc import Autotags, is_yfcc, read_yfcc
 
 PARQUET_START = b"PAR1"
 
@@ -29,7 +29,7 @@ def read_file(reading: Reading, autotags: Autotags | None) -> Iterator[Entry]:
         head = stream.peek()
         text = head.removeprefix(BOM_UTF8).lstrip()
         if head.startswith(PARQUET_START):
-            from tagrank_es.readers.parquet import read_parquet  # pyarrow is slow to import.
+            from tagrank_es.readers.tables.parquet import read_parquet  # pyarrow is slow to import.
 
             yield from read_parquet(stream, reading)
         elif cause := _misnamed_or_binary(text, reading):

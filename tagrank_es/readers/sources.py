@@ -6,16 +6,16 @@ from contextlib import closing, nullcontext
 from itertools import chain
 from pathlib import Path
 
+from tagrank_es.columns.vectors import VectorCheck
 from tagrank_es.errors import RecordError
 from tagrank_es.photo import Photo
 from tagrank_es.readers.entries import Entry, LineError, Rejection, naming
 from tagrank_es.readers.formats import read_file
-from tagrank_es.readers.images import IMAGE_ENDINGS, ImageReader
+from tagrank_es.readers.images.folders import IMAGE_ENDINGS, ImageReader
 from tagrank_es.readers.index_url import is_url, without_secrets
 from tagrank_es.readers.options import Reading, ReadOptions
 from tagrank_es.readers.streams import STANDARD_INPUT
-from tagrank_es.readers.yfcc import Autotags
-from tagrank_es.vectors import VectorCheck
+from tagrank_es.readers.tables.yfcc import Autotags
 
 HOPELESS = 100  # A source that starts with this many bad records is the wrong file.
 
@@ -31,7 +31,7 @@ def read_sources(
             )
             with naming(reading.source):
                 if is_url(source):
-                    from tagrank_es.readers.index import read_index
+                    from tagrank_es.elastic.reader import read_index
 
                     yield from _checked(read_index(source, reading), reading.source, vectors)
                 elif _holds_images(source):

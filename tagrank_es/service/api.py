@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, get_type_hints
 
 from msgspec.structs import asdict
 
-from tagrank_es.batch import Batch
+from tagrank_es.columns.batch import Batch
 from tagrank_es.errors import RecordError, SettingsError, UnknownPhotoError
 from tagrank_es.photo import Photo
 from tagrank_es.ranker import Ranker
@@ -14,7 +14,7 @@ from tagrank_es.results import Explanation, RankedPhoto
 from tagrank_es.service import messages
 from tagrank_es.service.bodies import BODIES, Body, Upload
 from tagrank_es.service.options import ServiceOptions
-from tagrank_es.service.showcase import DECODERS, Showcase
+from tagrank_es.service.views import DECODERS, Views
 from tagrank_es.vision import DESCRIPTOR
 from tagrank_es.vision.extract import Visuals
 
@@ -48,8 +48,8 @@ def _at(method: str, path: str) -> Callable[[Callable[..., Any]], Callable[..., 
 class Api:
     """Thread-safe, and free of HTTP."""
 
-    def __init__(self, ranker: Ranker, showcase: Showcase, options: ServiceOptions) -> None:
-        self.ranker, self.showcase, self.options = ranker, showcase, options
+    def __init__(self, ranker: Ranker, views: Views, options: ServiceOptions) -> None:
+        self.ranker, self.views, self.options = ranker, views, options
         model, made_by = ranker.settings.vision, ranker.corpus.statistics().vector_model
         self._visuals = Visuals(model) if model or made_by == DESCRIPTOR else None
 
@@ -102,17 +102,17 @@ class Api:
     @_at("GET", "/v1/search")
     def search(self, query: messages.SearchQuery) -> messages.Hits:
         """Find photos by their tags. A photo must have them all."""
-        return self.showcase.search(query)
+        return self.views.search(query)
 
     @_at("GET", "/v1/photos")
     def photos(self, query: messages.IdsQuery) -> list[messages.ShownPhoto]:
         """Look up photos and their stored rankings. Unknown and private ones are left out."""
-        return self.showcase.photos(query.id)
+        return self.views.photos(query.id)
 
     @_at("GET", "/v1/thumbnail")
     def thumbnail(self, query: messages.IdQuery) -> bytes:
         """Get a small picture. Only a photo that was read from an image file has one."""
-        return self.showcase.thumbnail(query.id)
+        return self.views.thumbnail(query.id)
 
     @_at("GET", "/v1/about")
     def about(self, query: messages.Query) -> messages.About:
@@ -120,12 +120,12 @@ class Api:
         statistics = self.ranker.corpus.statistics()
         return messages.About(
             version=VERSION,
-            engine=self.showcase.gallery.engine,
+            engine=self.views.gallery.engine,
             method=self.ranker.settings.method,
             photos=statistics.photos,
             generation=statistics.generation,
             takes_images=self._visuals is not None,
-            subjects=self.showcase.gallery.subjects(_SUBJECTS),
+            subjects=self.views.gallery.subjects(_SUBJECTS),
         )
 
     def _ranker(self, query: messages.ExplainQuery) -> Ranker:

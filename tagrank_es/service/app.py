@@ -18,10 +18,10 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from tagrank_es.service.api import OPERATIONS, Api
-from tagrank_es.service.front import Front
 from tagrank_es.service.guards import check_key
 from tagrank_es.service.messages import Health, IdsQuery, Query
 from tagrank_es.service.metrics import Metrics
+from tagrank_es.service.middleware import RequestMiddleware
 from tagrank_es.service.openapi import describe
 from tagrank_es.service.problems import JsonResponse, problem
 from tagrank_es.service.workers import Workers
@@ -32,7 +32,7 @@ _SWAGGER_FILES = ("swagger-ui-bundle.js", "swagger-ui.css")
 
 
 def build_app(api: Api) -> Starlette:
-    gallery, key = api.showcase.gallery, api.options.key
+    gallery, key = api.views.gallery, api.options.key
     workers = Workers(api.ranker.threads + 1 if gallery.engine == "memory" else _THREADS_FOR_AN_INDEX)
     metrics = Metrics(workers)
     paths = dict.fromkeys(operation.path for operation in OPERATIONS)
@@ -49,7 +49,7 @@ def build_app(api: Api) -> Starlette:
     async def refuse(_: Request, error: Exception) -> Response:
         return problem(error)
 
-    front = Middleware(Front, {route.path for route in routes}, metrics, has_key=key is not None)
+    front = Middleware(RequestMiddleware, {route.path for route in routes}, metrics, has_key=key is not None)
     return Starlette(
         routes=routes, middleware=[front], exception_handlers={HTTPException: refuse}, lifespan=lifespan
     )
@@ -58,9 +58,7 @@ def build_app(api: Api) -> Starlette:
 def _api_route(path: str, api: Api, workers: Workers) -> Route:
     operations = {operation.method: operation for operation in OPERATIONS if operation.path == path}
     # One photo in memory takes a few milliseconds. Handing it to a thread would add a good part of that.
-    is_brief = (
-        path == "/v1/rank" and api.showcase.gallery.engine == "memory" and not api.ranker.settings.vision
-    )
+    is_brief = path == "/v1/rank" and api.views.gallery.engine == "memory" and not api.ranker.settings.vision
 
     async def endpoint(request: Request) -> Response:
         check_key(request.headers, api.options.key)

@@ -9,8 +9,8 @@ from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from tagrank_es.arrays import Floats, Ints
-from tagrank_es.batch import Batch
+from tagrank_es.columns.arrays import Floats, Ints
+from tagrank_es.columns.batch import Batch
 from tagrank_es.concepts.precision import nine_bits
 from tagrank_es.index.options import Order
 from tagrank_es.index.relevance import relevances

@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 
 import numpy as np
 
-from tagrank_es.arrays import Floats
+from tagrank_es.columns.arrays import Floats
 from tagrank_es.errors import InputError
-from tagrank_es.files import cache_folder
+from tagrank_es.runtime.files import cache_folder
 
 VERSION = 1  # Raise it when the table changes, or the way in which a vector is computed.
 _STORED = np.dtype("<f2")

@@ -6,7 +6,7 @@ from importlib import resources
 
 import numpy as np
 
-from tagrank_es.arrays import Floats
+from tagrank_es.columns.arrays import Floats
 from tagrank_es.errors import SettingsError
 from tagrank_es.photo import tag_key
 from tagrank_es.records import MAX_NAME_LENGTH, distinct_tags

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagrank_es.arrays import Floats, Ints
+from tagrank_es.columns.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -6,8 +6,8 @@ from typing import IO, Any, Protocol
 
 import numpy as np
 
-from tagrank_es.arrays import Floats
-from tagrank_es.readers.pixels import open_image
+from tagrank_es.columns.arrays import Floats
+from tagrank_es.readers.images.pixels import open_image
 from tagrank_es.vision import DESCRIPTOR, descriptor
 from tagrank_es.vision.source import ModelSource
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from tagrank_es.arrays import Floats
-from tagrank_es.chunks import chunks
+from tagrank_es.columns.arrays import Floats
+from tagrank_es.columns.vectors import VectorCheck
 from tagrank_es.errors import RecordError, SettingsError
 from tagrank_es.photo import Photo
 from tagrank_es.readers.entries import Rejection, refuse
-from tagrank_es.readers.pixels import image_path
-from tagrank_es.vectors import VectorCheck
+from tagrank_es.readers.images.pixels import image_path
+from tagrank_es.runtime.parallel import chunks
 from tagrank_es.vision.cache import VectorCache, as_stored
 from tagrank_es.vision.concepts import ConceptScorer
 from tagrank_es.vision.encoders import DescriptorEncoder, Encoder, ModelEncoder

@@ -11,7 +11,7 @@ from torch.nn.functional import normalize
 from transformers import AutoModel, AutoProcessor
 from transformers.utils import logging
 
-from tagrank_es.arrays import Floats
+from tagrank_es.columns.arrays import Floats
 from tagrank_es.errors import SettingsError
 from tagrank_es.vision import int8
 from tagrank_es.vision.shortcut import Shortcut

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from tqdm import tqdm
 
-from tagrank_es.arrays import Floats
+from tagrank_es.columns.arrays import Floats
 from tagrank_es.vision import DEFAULT_MODEL
 from tagrank_es.vision.cache import VectorCache
 from tagrank_es.vision.source import ModelSource

@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-from tagrank_es.files import replacing
+from tagrank_es.runtime.files import replacing
 
 _PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
     # With no name and no time in the header, equal output gives equal files.

@@ -11,7 +11,7 @@ import msgspec
 import pytest
 
 import tagrank_es
-from tagrank_es.files import replacing
+from tagrank_es.runtime.files import replacing
 
 GOOD = '{"id": "a", "tags": ["nikon", "dog"]}\n{"id": "b", "tags": ["dog"]}\n'
 

@@ -5,7 +5,7 @@ import pytest
 
 from scripts.build_wordnet import DEBIAN_WORDNET, open_wordnet
 from tagrank_es import Recipe
-from tagrank_es.concepts.wordnet import base_forms, in_dictionary
+from tagrank_es.lexicon.wordnet import base_forms, in_dictionary
 from tagrank_es.records import parse_record
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from tagrank_es import Recipe
-from tagrank_es.corpus.memory.engine import MemoryCorpus
+from tagrank_es.engines.memory.corpus import MemoryCorpus
 from tagrank_es.index.index import Index
 from tagrank_es.index.options import IngestOptions
 from tagrank_es.records import parse_record

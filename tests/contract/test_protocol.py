@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from tagrank_es import Recipe
-from tagrank_es.bags import Bags
-from tagrank_es.batch import HASH_LIMIT
-from tagrank_es.corpus.protocol import Corpus, Search
+from tagrank_es.columns.batch import HASH_LIMIT
+from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.engines.protocol import Corpus, Search
 from tagrank_es.errors import UnknownPhotoError
 from tagrank_es.records import parse_record
 from tests import reference
@@ -94,7 +94,7 @@ def test_only_the_asking_photos_get_voters(corpus_of):
 def test_votes_are_counted_at_each_depth(corpus_of):
     corpus, records = corpus_of(collection, *MANY_OWNERS), collection(*MANY_OWNERS)
     tags_of = {record["id"]: record["tags"] for record in records}
-    ballots, depths = [search(corpus, records[:8], k) for k in (30, 4)], [2, 10, 250]
+    neighbours, depths = [search(corpus, records[:8], k) for k in (30, 4)], [2, 10, 250]
     asked = [[*TAGS, "nobody's"], [], *(record["tags"] for record in records[2:8])]
     expected = [
         [
@@ -105,9 +105,9 @@ def test_votes_are_counted_at_each_depth(corpus_of):
             ]
             for depth in depths
         ]
-        for ballot in ballots
+        for ballot in neighbours
     ]
-    assert corpus.count_votes(Bags.of(asked), ballots, depths).tolist() == expected
+    assert corpus.count_votes(SparseRows.of(asked), neighbours, depths).tolist() == expected
 
 
 def test_popular_tags_tie_by_name(corpus_of):
@@ -162,7 +162,7 @@ def test_odd_names_are_searched_and_counted_as_text(corpus_of):
     askers = [{"id": "new", "concepts": {"visual": {name: 1}}} for name in [*ODD_NAMES, "a.", "b"]]
     voters = search(corpus, askers, 5)
     assert voters.found.tolist() == [1] * len(ODD_NAMES) + [0, 0]
-    asked = Bags.of([["*", "a.b", "strasse", ".*", "\x00"]] + [[]] * (len(askers) - 1))
+    asked = SparseRows.of([["*", "a.b", "strasse", ".*", "\x00"]] + [[]] * (len(askers) - 1))
     assert corpus.count_votes(asked, [voters], [5]).tolist() == [[[1, 1, 1, 0, 1]]]
 
 

@@ -8,8 +8,8 @@ import msgspec
 import pytest
 
 from tagrank_es import Ranker, Settings, rank
-from tagrank_es.sample import sample_photos
-from tagrank_es.scoring.catalogue import METHODS, PAPER_VARIANTS
+from tagrank_es.methods.registry import METHODS, PAPER_VARIANTS
+from tagrank_es.sample.photos import sample_photos
 from tagrank_es.writers.jsonl import as_record
 from tests import reference
 from tests.strategies import PAPER_MODALITIES, collection

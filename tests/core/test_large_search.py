@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tagrank_es.bags import Bags
-from tagrank_es.batch import Batch
-from tagrank_es.concepts.precision import unit_bags, unit_rows
-from tagrank_es.corpus.memory.engine import MemoryCorpus
-from tagrank_es.corpus.memory.sparse_search import BLOCK
-from tagrank_es.corpus.protocol import Search
+from tagrank_es.columns.batch import Batch
+from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.concepts.precision import unit_rows, unit_sparse_rows
+from tagrank_es.engines.memory.corpus import MemoryCorpus
+from tagrank_es.engines.memory.sparse_search import BLOCK
+from tagrank_es.engines.protocol import Search
 
 PHOTOS, CONCEPTS, ASKERS = 2 * BLOCK + 77, 40, 140
 
@@ -25,10 +25,10 @@ def looks(random, weights):
 def batch_of(matrix, owners):
     """Hashes are row numbers, so that the test decides the order in which the search meets photos."""
     rows, ids = matrix.nonzero()
-    bags = Bags.from_entries(PHOTOS, rows, ids, matrix[rows, ids], list(map(str, range(CONCEPTS))))
-    numbers, nothing = np.arange(PHOTOS), Bags.empty(PHOTOS)
+    bags = SparseRows.from_entries(PHOTOS, rows, ids, matrix[rows, ids], list(map(str, range(CONCEPTS))))
+    numbers, nothing = np.arange(PHOTOS), SparseRows.empty(PHOTOS)
     batch = Batch(list(map(str, numbers)), numbers, owners, numbers < 0, nothing, nothing, {}, {})
-    return replace(batch, concepts={"visual": unit_bags(bags)}, vectors={"visual": unit_rows(matrix)})
+    return replace(batch, concepts={"visual": unit_sparse_rows(bags)}, vectors={"visual": unit_rows(matrix)})
 
 
 def nearest(similarities, owners, asker, k):

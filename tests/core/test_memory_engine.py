@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagrank_es import Ranker, Settings, TagrankError
-from tagrank_es.scoring import poll
+from tagrank_es.methods import context
 from tests import reference
 from tests.strategies import collection
 
@@ -41,7 +41,7 @@ def test_vectors_come_before_concepts_unless_the_retriever_says_otherwise():
 
 
 def test_a_large_collection_votes_from_a_pool_unless_exact(monkeypatch):
-    monkeypatch.setattr(poll, "POOL_SIZE", 100)
+    monkeypatch.setattr(context, "POOL_SIZE", 100)
     records = [record | {"private": False, "owner": None} for record in collection(5, 400, 1)]
     pool = [record for record in records if reference.id_hash(record) < 2**63 // 4]
     for exact, voting in ((False, pool), (True, records)):

@@ -1,8 +1,9 @@
 import pytest
 
 from tagrank_es import Recipe
-from tagrank_es.corpus.elastic import census, engine, sample
+from tagrank_es.elastic.engine import corpus as engine
 from tagrank_es.elastic.errors import MissingIndexError, UnsuitableIndexError
+from tagrank_es.elastic.state import counts, sample
 from tagrank_es.errors import InputError, RecordError, SettingsError
 from tagrank_es.index import ingest
 from tagrank_es.index.index import Index
@@ -76,7 +77,7 @@ def test_vectors_that_do_not_fit_are_reported_by_id(index):
 
 def test_a_large_collection_pages_its_tags_and_bounds_its_sample(index, monkeypatch):
     monkeypatch.setattr(sample, "SAMPLE_SIZE", 20)
-    monkeypatch.setattr(census, "_TAGS_AT_ONCE", 3)
+    monkeypatch.setattr(counts, "_TAGS_AT_ONCE", 3)
     monkeypatch.setattr(ingest, "_PHOTOS_AT_ONCE", 16)
     lowest = sorted(PUBLIC, key=reference.id_hash)
     index.ingest(RECORDS)

@@ -1,7 +1,7 @@
 import numpy as np
 
 from tagrank_es.concepts.precision import nine_bits
-from tagrank_es.corpus.elastic.numbers import as_short
+from tagrank_es.elastic.schema.numbers import as_short
 
 
 def test_every_weight_survives_its_short_form():

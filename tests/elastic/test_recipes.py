@@ -1,8 +1,8 @@
 import pytest
 
 from tagrank_es import Ranker, Recipe
-from tagrank_es.corpus.elastic import recipes
 from tagrank_es.elastic.errors import UnsuitableIndexError
+from tagrank_es.elastic.state import recipes
 from tagrank_es.index.index import Index
 from tests.elastic.helpers import VOTE
 
@@ -29,7 +29,7 @@ def recipe(index, places):
 def test_a_client_makes_concepts_as_the_index_did(index, recipe):
     explanation = Ranker(index.corpus(), VOTE).explain(PHOTOS[0])
     assert explanation == Ranker(PHOTOS[1:], VOTE, recipe=recipe).explain(PHOTOS[0])
-    assert "geo" in [electorate.modality for electorate in explanation.modalities]
+    assert "geo" in [neighbours.modality for neighbours in explanation.modalities]
     index.ingest(PHOTOS)
     assert index.status().with_concepts["geo"] == 12
 

@@ -12,7 +12,7 @@ from tagrank_es import Settings
 from tagrank_es.index.relevance import UNSCORED, Stamp, relevance_of
 from tagrank_es.index.stored_settings import StoredSettings
 from tagrank_es.results import RankedPhoto, RankedTag
-from tagrank_es.sample import sample_photos
+from tagrank_es.sample.photos import sample_photos
 from tests.elastic.helpers import VOTE, contents
 
 PAGE = Path(__file__).parents[2] / "docs/relevance-field.md"

@@ -12,7 +12,7 @@ from tagrank_es.index import placement, reading, stored_settings
 from tagrank_es.index.options import IngestOptions, Pace, RerankOptions, Slice
 from tagrank_es.index.rerank import Reranked
 from tagrank_es.index.stored_settings import StoredSettings
-from tagrank_es.sample import sample_photos
+from tagrank_es.sample.photos import sample_photos
 from tests.elastic.helpers import PUBLIC, RECORDS, VOTE, rankings, versions
 
 

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from tagrank_es import Recipe
-from tagrank_es.batch import HASH_LIMIT
-from tagrank_es.corpus.elastic.projection import project
-from tagrank_es.corpus.protocol import Search
+from tagrank_es.columns.batch import HASH_LIMIT
+from tagrank_es.elastic.schema.projection import project
+from tagrank_es.engines.protocol import Search
 from tagrank_es.index.index import Index
 from tagrank_es.index.options import IngestOptions
-from tagrank_es.sample import sample_photos
+from tagrank_es.sample.photos import sample_photos
 from tests.elastic.helpers import VOTE
 
 PHOTOS = list(sample_photos())
@@ -42,7 +42,7 @@ def test_knn_over_concepts_goes_through_their_projections(dense, monkeypatch):
     same = exact.handles == found.handles
     assert (exact.similarities[same] == found.similarities[same]).all()
     shifted = project(BATCH.concepts["visual"].renamed(lambda name: f"not {name}"))
-    monkeypatch.setattr("tagrank_es.corpus.elastic.neighbours.project", lambda _: shifted)
+    monkeypatch.setattr("tagrank_es.elastic.engine.neighbours.project", lambda _: shifted)
     assert (voters(dense, "knn").handles == exact.handles).mean() < same.mean()
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tagrank_es.sample import sample_photos
+from tagrank_es.sample.photos import sample_photos
 from tagrank_es.writers import write_records
 
 

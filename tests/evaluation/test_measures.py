@@ -16,9 +16,9 @@ from tagrank_es.evaluation.coverage import Coverage, coverage
 from tagrank_es.evaluation.intervals import compare
 from tagrank_es.evaluation.measures import Marked, average_precisions, ndcg, precision_at
 from tagrank_es.evaluation.refinement import Confusion
+from tagrank_es.methods.context import QueryContext
 from tagrank_es.readers.labels import read_labels
 from tagrank_es.results import RankedPhoto, RankedTag
-from tagrank_es.scoring.poll import Poll
 
 
 def photo(photo_id, **scores):
@@ -105,7 +105,7 @@ def test_coverage():
     )
     concepts = {"visual": {"a": 1}, "geo": {"a": 1}}
     batch = ranker.encode([{"id": "3", "tags": ["dog", "sea", "cat", "sky", "qwxz"], "concepts": concepts}])
-    assert coverage(Poll(ranker.corpus, batch, Settings()), ["geo", "visual"]) == {
+    assert coverage(QueryContext(ranker.corpus, batch, Settings()), ["geo", "visual"]) == {
         "geo": Coverage(1 / 4, {"visual": 0}, 0),
         "visual": Coverage(2 / 4, {"geo": 1 / 4}, 1 / 4),
     }

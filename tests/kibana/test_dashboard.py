@@ -8,7 +8,7 @@ import pytest
 
 from tagrank_es.index.index import Index
 from tagrank_es.kibana.dashboard import saved_objects
-from tagrank_es.sample import SAMPLE_PHOTOS, sample_photos
+from tagrank_es.sample.photos import SAMPLE_PHOTOS, sample_photos
 from tests.servers import call
 
 VIEW, DASHBOARD = map(json.loads, saved_objects("photos").splitlines())

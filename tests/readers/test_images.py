@@ -15,7 +15,7 @@ from pillow_heif import register_heif_opener
 
 from tagrank_es.errors import InputError, RecordError
 from tagrank_es.photo import Location
-from tagrank_es.readers.pixels import image_path, open_image
+from tagrank_es.readers.images.pixels import image_path, open_image
 
 register_heif_opener()
 ENDINGS = [".jpg", ".png", ".webp", ".tif", ".heic"]

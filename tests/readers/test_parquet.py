@@ -8,7 +8,7 @@ import pytest
 
 from tagrank_es.errors import InputError
 from tagrank_es.photo import Location, Photo
-from tagrank_es.readers.rows import LOOK_AHEAD
+from tagrank_es.readers.tables.rows import LOOK_AHEAD
 
 
 @pytest.fixture

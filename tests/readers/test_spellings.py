@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from tagrank_es.errors import InputError, RecordError
 from tagrank_es.photo import Location
-from tagrank_es.readers.coordinates import coordinate
-from tagrank_es.readers.rows import LOOK_AHEAD
+from tagrank_es.readers.tables.coordinates import coordinate
+from tagrank_es.readers.tables.rows import LOOK_AHEAD
 
 
 def column(name, *cells):

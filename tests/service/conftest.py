@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from tagrank_es.index.index import Index
-from tagrank_es.sample import sample_photos
+from tagrank_es.sample.photos import sample_photos
 from tagrank_es.writers import write_records
 from tests.service.running import PRIVATE, in_memory, over_index, serving
 

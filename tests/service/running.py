@@ -8,11 +8,11 @@ import urllib3
 import uvicorn
 
 from tagrank_es.concepts.recipe import Recipe
-from tagrank_es.corpus.memory.engine import MemoryCorpus
+from tagrank_es.engines.memory.corpus import MemoryCorpus
 from tagrank_es.ranker import Ranker
 from tagrank_es.records import parse_record
 from tagrank_es.service.app import build_app
-from tagrank_es.service.assembly import Notes, assemble
+from tagrank_es.service.factory import Notes, assemble
 from tagrank_es.service.options import ServiceOptions
 from tagrank_es.service.server import reserve
 

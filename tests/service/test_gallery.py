@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagrank_es.index.relevance import relevance_of
-from tagrank_es.sample import sample_photos
+from tagrank_es.sample.photos import sample_photos
 from tests.service.running import in_memory
 
 WORDS = st.sampled_from(["dog", "Dog", "sea", "sky", "d700"])
@@ -26,7 +26,7 @@ def test_a_search_finds_the_public_photos_with_all_the_tags_best_first(photos, w
         for record in records
         if wanted <= {tag.lower() for tag in record["tags"]} and not record["private"]
     }
-    found = api.showcase.gallery.search(", ".join(words), "relevance", range(20))
+    found = api.views.gallery.search(", ".join(words), "relevance", range(20))
     scores = {match.photo.id: match.score for match in found.matches}
     assert found.total == len(expected)
     assert scores == pytest.approx(expected, rel=2**-8, abs=1e-6)  # An index keeps 9 bits.

@@ -1,0 +1,1 @@
+"""Photos and their tags as NumPy arrays, and the compiled arithmetic on them."""

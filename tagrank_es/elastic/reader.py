@@ -1,0 +1,79 @@
+"""An existing Elasticsearch index, as it was when reading began. It is never written to."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tagrank_es.elastic.client import Cluster, Json
+from tagrank_es.elastic.errors import AccessError, ClusterError
+from tagrank_es.elastic.paging import frozen_pages
+from tagrank_es.errors import InputError, RecordError
+from tagrank_es.readers.entries import Entry
+from tagrank_es.readers.index_url import locate
+from tagrank_es.readers.options import Reading
+from tagrank_es.readers.tables.rows import Row, read_rows
+from tagrank_es.records import Record
+
+_PATIENCE = 30  # Seconds for which a cluster that has begun to answer may be down or busy.
+_SIGN_IN = "set TAGRANK_SOURCE_API_KEY, or TAGRANK_SOURCE_USER and TAGRANK_SOURCE_PASSWORD"
+
+
+def read_index(url: str, reading: Reading) -> Iterator[Entry]:
+    waiting: deque[str] = deque()  # The documents read ahead, since a rejection has no line to name.
+
+    def rows() -> Iterator[Row]:
+        for hit in _hits(url):
+            waiting.append(hit["_id"])
+            yield None, _fields(hit, with_id="id" in reading.options.fields)
+
+    for _, found in read_rows(rows(), replace(reading, longitude_first=True)):
+        document = waiting.popleft()
+        yield (
+            None,
+            RecordError(f"document {document!r}: {found}") if isinstance(found, RecordError) else found,
+        )
+
+
+def _hits(url: str) -> Iterator[Json]:
+    connection, index = locate(url)
+    cluster = Cluster.of(connection)
+    try:
+        body = _whole_documents(cluster, index)
+        for page in frozen_pages(cluster.patient(_PATIENCE), index, body):
+            yield from page
+    except ClusterError as error:
+        raise InputError(f"{error}; {_SIGN_IN}" if isinstance(error, AccessError) else str(error)) from error
+    finally:
+        cluster.client.close()
+
+
+def _whole_documents(cluster: Cluster, index: str) -> Json:
+    """From 9.2 on, vectors come only on request. Servers before 8.19 do not know that request."""
+    body = {"_source": {"exclude_vectors": False}}
+    try:
+        cluster.search(index, body | {"size": 0})
+    except ClusterError as error:
+        if error.status == 400 and "exclude_vectors" in str(error):
+            return {}
+        raise
+    return body
+
+
+def _fields(hit: Json, with_id: bool) -> Json:
+    """`_id` is the id, unless the user maps another."""
+    if "_source" not in hit:
+        raise InputError("the index does not keep `_source`, so its documents cannot be read")
+    source = hit["_source"]
+    if {"hash", "owner_hash", "private"} <= source.keys():
+        source = _as_ingested(source)
+    return source | {"_id" if with_id else "id": hit["_id"]}
+
+
+def _as_ingested(document: Json) -> Json:
+    """The record behind a document of tagrank's own, without what was worked out from it."""
+    content = document.get("hidden", document)
+    return {field: content[field] for field in Record.__struct_fields__ if field in content} | {
+        "tags": content.get("spellings") or content.get("tags"),
+        "concepts": {"visual": content.get("autotags")},
+        "private": document["private"],
+    }

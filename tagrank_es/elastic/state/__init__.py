@@ -1,0 +1,1 @@
+"""What an index keeps beside its photos: its definition and its statistics."""

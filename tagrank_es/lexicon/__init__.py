@@ -1,0 +1,1 @@
+"""What a tag means, whatever photo it is on."""

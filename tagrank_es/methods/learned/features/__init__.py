@@ -1,0 +1,1 @@
+"""What the learned method knows of each tag on each photo."""

@@ -1,0 +1,72 @@
+"""`learned`: the probability that a tag is relevant, which is a grade of 4 or 5 out of 5."""
+
+from dataclasses import replace
+
+from tagrank_es.columns.arrays import Flags, Floats
+from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.errors import SettingsError
+from tagrank_es.methods.context import QueryContext
+from tagrank_es.methods.image_text import ImageText
+from tagrank_es.methods.learned.explanations import give_reasons
+from tagrank_es.methods.learned.features.table import Features, gather, with_sight
+from tagrank_es.methods.learned.model import Model, load_model, shipped_model
+from tagrank_es.methods.learned.rules import Rules
+from tagrank_es.methods.learned.suggestions import candidates, likelihoods
+from tagrank_es.methods.method import Method
+from tagrank_es.photo import Modality
+from tagrank_es.results import Tally
+from tagrank_es.settings import Settings
+
+_EVIDENCE: tuple[Modality, ...] = ("geo", "place", "visual", "caption", "event")
+
+
+class Learned(Method):
+    def __init__(self, settings: Settings, model: Model | None = None) -> None:
+        super().__init__(settings)
+        if settings.min_score is not None and not 0 <= settings.min_score <= 1:
+            raise SettingsError(f"min_score is a probability, from 0 to 1, not {settings.min_score}")
+        self.model = model or (load_model(settings.model) if settings.model else shipped_model())
+        self._image_text = ImageText(settings.vision) if settings.vision else None
+        # Through `text` a tag votes for itself, so `caption` takes its place.
+        asked = (
+            "caption" if modality == "text" else modality for modality in settings.modalities or _EVIDENCE
+        )
+        self._evidence: tuple[Modality, ...] = tuple(dict.fromkeys(asked))
+
+    @property
+    def modalities(self) -> tuple[Modality, ...]:
+        # A tag that the photo lacks cannot vote for itself, so suggestions use `text` too.
+        return (*self._evidence, "text") if self.settings.suggest else self._evidence
+
+    def evidence(self, context: QueryContext, tags: SparseRows, wanted: Flags | None = None) -> Features:
+        """The image-text model is slow, so it looks at just the `wanted` entries, if they are given."""
+        evidence = gather(context, tags, self._evidence)
+        return with_sight(evidence, context, self._image_text, wanted) if self._image_text else evidence
+
+    def score(self, context: QueryContext, tags: SparseRows) -> Floats:
+        return self._probabilities(context, self.evidence(context, tags))
+
+    def suggest(self, context: QueryContext, listed: SparseRows) -> SparseRows:
+        """The tags that the owner would most likely have added, leaning to the relevant ones."""
+        evidence = self.suggestion_evidence(context, listed)
+        assert self.model.suggester
+        merit = likelihoods(self.model.suggester, evidence) * self._probabilities(context, evidence) ** 0.1
+        is_new = evidence.tags.positions >= listed.sizes[evidence.tags.rows]
+        return replace(evidence.tags, weights=merit).where(is_new).heaviest(self.settings.suggest)
+
+    def suggestion_evidence(self, context: QueryContext, listed: SparseRows) -> Features:
+        """For the listed tags, then the candidates, which are too many for the image-text model."""
+        return gather(
+            context,
+            listed.beside(candidates(context, listed, self.modalities)),
+            self.modalities,
+            company=True,
+        )
+
+    def explain(self, context: QueryContext, tags: SparseRows) -> list[tuple[list[Tally], list[str]]]:
+        evidence = self.evidence(context, tags)
+        return give_reasons(self.model, evidence, Rules.of(context, evidence))
+
+    def _probabilities(self, context: QueryContext, evidence: Features) -> Floats:
+        grades = self.model.grades(evidence.words, evidence.tags.ids, evidence.views, evidence.columns)
+        return Rules.of(context, evidence).probabilities(self.model.log_odds(grades, evidence.views))

@@ -1,0 +1,1 @@
+"""Records in rows: CSV, JSON, Parquet and YFCC100M."""

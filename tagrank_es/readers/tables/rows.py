@@ -1,0 +1,48 @@
+"""Photos from rows of named values: the part that tables, JSON, Parquet and indexes share."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from tagrank_es.errors import InputError, RecordError
+from tagrank_es.photo import Photo
+from tagrank_es.readers.entries import Entry, LineError, entry
+from tagrank_es.readers.options import Reading
+from tagrank_es.readers.tables.columns import Columns
+from tagrank_es.readers.tables.values import Values
+
+# A line number, and its values by name; or what a reader has already made of them.
+Row = tuple[int | None, dict[str, Any] | Photo | RecordError]
+
+LOOK_AHEAD = 2_000  # Rows that are seen together, to learn how the source spells things.
+
+
+def read_rows(rows: Iterable[Row], reading: Reading, columns: Columns | None = None) -> Iterator[Entry]:
+    """`columns` is for a source that has declared them."""
+    started = columns is not None
+    columns = columns or Columns(reading)
+    values = Values(reading)
+    tags_seen = False
+    remaining = iter(rows)
+    for line, found in remaining:
+        if not isinstance(found, dict):
+            tags_seen = tags_seen or (isinstance(found, Photo) and bool(found.tags))
+            yield line, found
+            continue
+        ahead = [(line, found), *islice(remaining, LOOK_AHEAD - 1)]
+        tags_seen = tags_seen or any(isinstance(row, Photo) and row.tags for _, row in ahead)
+        if not started:
+            columns.start({name for _, row in ahead if isinstance(row, dict) for name in row})
+            started = True
+        yield from _photos(ahead, columns, values)
+    columns.finish(tags_seen)
+
+
+def _photos(rows: list[Row], columns: Columns, values: Values) -> Iterator[Entry]:
+    picked = [(line, columns.pick(row) if isinstance(row, dict) else row) for line, row in rows]
+    values.learn([row for _, row in picked if isinstance(row, dict)])
+    for line, row in picked:
+        try:
+            yield entry(line, values.photo, row) if isinstance(row, dict) else (line, row)
+        except InputError as error:
+            raise LineError(line, str(error)) from None

@@ -1,0 +1,46 @@
+"""CSV and TSV: one photo a row."""
+
+from collections.abc import Iterator
+from typing import IO
+
+from tagrank_es.errors import InputError, RecordError
+from tagrank_es.readers.entries import Entry
+from tagrank_es.readers.names import USUAL_NAMES, candidates, plain_name
+from tagrank_es.readers.options import Reading
+from tagrank_es.readers.streams import text_lines
+from tagrank_es.readers.tables.columns import Columns
+from tagrank_es.readers.tables.coordinates import BLANKS
+from tagrank_es.readers.tables.delimited import Table, read_table
+from tagrank_es.readers.tables.rows import Row, read_rows
+
+_NULLS = frozenset({"", "NULL", "\\N", "N/A", "#N/A"})  # What databases and spreadsheets write for nothing.
+
+
+def read_photo_table(stream: IO[bytes], reading: Reading) -> Iterator[Entry]:
+    chosen = {field: [plain_name(column)] for field, column in reading.options.fields.items() if column}
+    remedy = "if it is a table, save it as UTF-8 or name its encoding, as in --encoding cp1252 or utf-16"
+    lines = text_lines(stream, reading.options.encoding, remedy)
+    table = read_table(lines, lambda names: len(candidates(names, USUAL_NAMES | chosen)))
+    if table is None:
+        return
+    if len(table.header) < 2 and not candidates(table.header, USUAL_NAMES | chosen):
+        raise InputError("not JSON, Parquet, YFCC100M or a table with a header row")
+    columns = Columns(reading)
+    plan = columns.declare(tuple(table.header))
+    used = {column for column, _ in plan.values()}
+    for name in used:
+        if table.header.count(name) > 1:
+            raise InputError(f"several columns are called {name!r}; rename or join them")
+    yield from read_rows(_named(table, used, plan.get("owner", ("",))[0]), reading, columns)
+
+
+def _named(table: Table, used: set[str], owner: str) -> Iterator[Row]:
+    places = [(name, place) for place, name in enumerate(table.header) if name in used]
+    for line, cells in table.rows:
+        if isinstance(cells, RecordError):
+            yield line, cells
+            continue
+        row = {name: None if cells[place] in _NULLS else cells[place] for name, place in places}
+        if owner and str(row[owner]).lower() in BLANKS:  # Or these photos would all be one owner's.
+            row[owner] = None
+        yield line, row

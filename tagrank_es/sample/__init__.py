@@ -1,0 +1,1 @@
+"""The made-up collection that `tagrank sample` writes."""

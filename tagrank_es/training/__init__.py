@@ -1,0 +1,1 @@
+"""Fits the learned method to labels. Ranking never imports this."""
