@@ -11,6 +11,10 @@ from numpy.typing import NDArray
 Modality = Literal["geo", "place", "visual", "text", "caption", "event"]
 MODALITIES: tuple[Modality, ...] = get_args(Modality)
 
+# What sort of thing a tag names.
+Kind = Literal["subject", "place", "person", "event", "time", "style", "gear", "admin", "other"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
 
 class Location(Struct, frozen=True):
     lat: float
