@@ -1,19 +1,34 @@
 """Which model is meant. Nothing is loaded until a vector has to be computed."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
+from tagrank_es.columns.arrays import Floats
 from tagrank_es.errors import SettingsError, needs_extra
+from tagrank_es.vision import DEFAULT_MODEL
 
 if TYPE_CHECKING:
-    from tagrank_es.vision.model import ImageTextModel
+    from PIL.Image import Image
+
+
+class ImageTextModel(Protocol):
+    """Gives a unit row for each text or image. Threads may share it."""
+
+    side: int  # Of the square that it looks at, in pixels.
+
+    def embed_texts(self, texts: Sequence[str]) -> Floats: ...
+
+    def prepare(self, image: "Image") -> Any: ...
+
+    def embed_images(self, images: Sequence[Any]) -> Floats: ...
 
 
 class ModelSource:
     """A model's name on the Hugging Face Hub, or its folder."""
 
-    _loaded: ClassVar[dict[str, "ImageTextModel"]] = {}
+    _loaded: ClassVar[dict[str, ImageTextModel]] = {}
     _loading = threading.Lock()
 
     def __init__(self, model: str) -> None:
@@ -26,14 +41,22 @@ class ModelSource:
         # Caches go by this, so that new weights in an old folder start afresh.
         self.version = "\n".join([self.name, *map(file_version, files)])
 
-    def load(self) -> "ImageTextModel":
+    def load(self) -> ImageTextModel:
         """One copy serves the whole process."""
         with self._loading:
             if self.version not in self._loaded:
-                with needs_extra("vision"):
-                    from tagrank_es.vision.model import ImageTextModel
-                self._loaded[self.version] = ImageTextModel(self.name)
+                self._loaded[self.version] = _load(self.name)
             return self._loaded[self.version]
+
+
+def _load(name: str) -> ImageTextModel:
+    if name == DEFAULT_MODEL:
+        with needs_extra("vision"):
+            from tagrank_es.vision.siglip.model import Siglip
+        return Siglip()
+    with needs_extra("models"):
+        from tagrank_es.vision.other_models import TransformersModel
+    return TransformersModel(name)
 
 
 def file_version(path: Path) -> str:

@@ -4,11 +4,11 @@ import threading
 from collections.abc import Sequence
 
 import numpy as np
-from tqdm import tqdm
 
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.vision import DEFAULT_MODEL
-from tagrank_es.vision.cache import VectorCache
+from tagrank_es.vision.cache import VectorCache, as_stored
+from tagrank_es.vision.progress import progress
 from tagrank_es.vision.source import ModelSource
 
 PROMPT = "a photo of {}"
@@ -38,10 +38,16 @@ class TagEmbedder:
             vectors |= self._embed_new(new)
         return np.stack([vectors[tag] for tag in tags])
 
+    def embed_query(self, text: str) -> Floats:
+        """The unit vector that `embed` would give `text`, but nothing is written to the cache."""
+        if known := self._cache.get([text]):
+            return known[text]
+        return as_stored(self._source.load().embed_texts([PROMPT.format(text)])[0])
+
     def _embed_new(self, tags: list[str]) -> dict[str, Floats]:
         model = self._source.load()
         vectors: dict[str, Floats] = {}
-        with tqdm(None, "embedding", len(tags), leave=False, unit=" tags", delay=1, disable=None) as bar:
+        with progress("tags", len(tags)) as advance:
             for start in range(0, len(tags), _TAGS_PER_SAVE):
                 chunk = tags[start : start + _TAGS_PER_SAVE]
                 with self._computing:
@@ -49,5 +55,5 @@ class TagEmbedder:
                     if missing := [tag for tag in chunk if tag not in vectors]:
                         rows = model.embed_texts([PROMPT.format(tag) for tag in missing])
                         vectors |= self._cache.add(dict(zip(missing, rows, strict=True)))
-                bar.update(len(chunk))
+                advance(len(chunk))
         return vectors

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from tagrank_es.vision import DEFAULT_MODEL
-from tagrank_es.vision.model import ImageTextModel
+from tagrank_es.vision.siglip.model import Siglip as ImageTextModel
 
 
 @pytest.fixture(autouse=True)
