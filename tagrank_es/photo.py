@@ -21,6 +21,16 @@ class Location(Struct, frozen=True):
     lon: float
 
 
+class Origin(Struct, eq=False):
+    """The reading that a photo came from. All its photos share one, which counts the records `rejected`."""
+
+    rejected: int = 0
+
+    def __eq__(self, other: object) -> bool:
+        """Where two photos were read has no bearing on whether they are equal."""
+        return other is None or isinstance(other, Origin)
+
+
 class Photo(Struct, kw_only=True, gc=False):
     """Made from a record by `parse_record`, which holds the checks and the limits."""
 
@@ -36,7 +46,9 @@ class Photo(Struct, kw_only=True, gc=False):
     taken: datetime | None = None  # By the clock where it was taken, with no time zone.
     url: str | None = None
     private: bool = False
+    image: str | None = None  # The path of its file, as the record gives it. Nothing opens this.
     file: str | None = None  # The image file it was read from. No record can set this.
+    origin: Origin | None = None
 
 
 def tag_key(tag: str) -> str:

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from tagrank_es.errors import RecordError
-from tagrank_es.photo import Location, Modality, Photo, tag_key
+from tagrank_es.photo import MODALITIES, Location, Modality, Photo, tag_key
 
 MAX_RECORD_BYTES = 1_000_000
 MAX_TAGS = 1_000
@@ -28,9 +28,9 @@ Concepts = Annotated[dict[Name, Weight | None], Meta(max_length=MAX_CONCEPTS)]
 Vector = Annotated[list[float], Meta(max_length=MAX_DIMENSIONS)]
 
 
-class RecordLocation(Struct):
-    lat: Annotated[float, Meta(ge=-90, le=90)] | None
-    lon: Annotated[float, Meta(ge=-180, le=180)] | None
+class RecordLocation(Struct, forbid_unknown_fields=True):
+    lat: Annotated[float, Meta(ge=-90, le=90)] | None = None
+    lon: Annotated[float, Meta(ge=-180, le=180)] | None = None
 
 
 class Record(Struct, gc=False, omit_defaults=True):
@@ -48,9 +48,17 @@ class Record(Struct, gc=False, omit_defaults=True):
     taken: str | None = None
     url: str | None = None
     private: bool | None = None
+    image: str | None = None
+
+
+class ExactRecord(Record, forbid_unknown_fields=True):
+    """A record with no other names. Those may be other spellings of fields, which the readers work out."""
 
 
 _DECODER = msgspec.json.Decoder(Record)
+EXACT_DECODER = msgspec.json.Decoder(ExactRecord)
+_FIELDS = frozenset(Record.__struct_fields__)
+_LARGEST = float(np.finfo(np.float32).max)
 
 
 def parse_json(text: bytes) -> Photo:
@@ -72,11 +80,30 @@ def decode(text: bytes, decoder: msgspec.json.Decoder[Decoded]) -> Decoded:
 
 def parse_record(record: Mapping[str, Any]) -> Photo:
     """The photo in a mapping of the record's fields. `taken` may be a date, and a vector an array."""
+    return _parse(dict(record), _DECODER)
+
+
+def exact_photo(record: Mapping[str, Any]) -> Photo | None:
+    """As `parse_record`, but None unless the mapping is a sound record with no other names in it."""
     try:
-        text = msgspec.json.encode(dict(record), enc_hook=_plain)
-    except (TypeError, ValueError) as error:
+        return _parse(dict(record), EXACT_DECODER) if record.keys() <= _FIELDS else None
+    except RecordError:
+        return None
+
+
+def _parse(record: dict[str, Any], decoder: msgspec.json.Decoder[Any]) -> Photo:
+    arrays = {}
+    if type(vectors := record.get("vectors")) is dict:  # JSON would make an object of each of their numbers.
+        arrays = {name: vectors[name] for name in MODALITIES if _is_vector(vectors.get(name))}
+        record["vectors"] = {name: vector for name, vector in vectors.items() if name not in arrays}
+    try:
+        text = _ENCODER.encode(record)
+    except (TypeError, ValueError, OverflowError, RecursionError) as error:
         raise RecordError(str(error)) from None
-    return parse_json(text)
+    photo = to_photo(decode(text, decoder))
+    if arrays:
+        photo.vectors |= {name: _vector(array) for name, array in arrays.items() if np.count_nonzero(array)}
+    return photo
 
 
 def to_photo(record: Record) -> Photo:
@@ -95,6 +122,7 @@ def to_photo(record: Record) -> Photo:
         taken=_taken(record.taken),
         url=record.url or None,
         private=bool(record.private),
+        image=record.image or None,
     )
 
 
@@ -119,9 +147,20 @@ def distinct_tags(tags: Sequence[str | int | float | None]) -> list[str]:
 def _plain(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if isinstance(value, str):  # A subclass, such as NumPy's or an enumeration.
+        return str(value)
+    if isinstance(value, Mapping):
+        return dict(value)
     if isinstance(value, datetime):  # A subclass, such as pandas' Timestamp.
         return value.isoformat()
     raise TypeError(f"a record cannot hold a value of type {type(value).__name__}")
+
+
+_ENCODER = msgspec.json.Encoder(enc_hook=_plain)
+
+
+def _is_vector(value: object) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "iuf"
 
 
 def _text(value: str | int | float | None) -> str:
@@ -138,10 +177,8 @@ def _id(value: str | int) -> str:
 
 
 def _location(given: RecordLocation | None) -> Location | None:
-    if given is None or (given.lat is None and given.lon is None):
+    if given is None or given.lat is None or given.lon is None:
         return None
-    if given.lat is None or given.lon is None:
-        raise RecordError("`location` needs both `lat` and `lon`")
     # Cameras without a fix write 0, 0.
     return Location(given.lat, given.lon) if given.lat or given.lon else None
 
@@ -152,12 +189,13 @@ def _concepts(given: dict[str, float | None]) -> dict[str, float]:
     return {name: weight for name, weight in given.items() if name and weight}
 
 
-def _vector(given: list[float]) -> NDArray[np.float32]:
-    with np.errstate(over="ignore"):
-        vector = np.array(given, dtype=np.float32)
-    if not np.isfinite(vector).all():
-        raise RecordError("`vectors` holds a number too large for 32 bits")
-    return vector
+def _vector(given: list[float] | NDArray[Any]) -> NDArray[np.float32]:
+    if len(given) > MAX_DIMENSIONS:
+        raise RecordError(f"`vectors` has more than the limit of {MAX_DIMENSIONS:,} numbers")
+    array = np.asarray(given, np.float64 if isinstance(given, list) else None)
+    if array.dtype.kind == "f" and not float(abs(array).max()) <= _LARGEST:  # NaN fails this too.
+        raise RecordError("`vectors` holds a gap, or a number too large for 32 bits")
+    return array.astype(np.float32)
 
 
 def _taken(text: str | None) -> datetime | None:

@@ -5,31 +5,17 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from tagrank_es.errors import InputError, RecordError
 from tagrank_es.photo import Photo
+from tagrank_es.readers.rejections import Rejection as Rejection
+from tagrank_es.readers.rejections import refuse as refuse
 
 Raw = TypeVar("Raw")
 
 # A line or row number (None where the record is a whole file), and what was found there.
 Entry = tuple[int | None, Photo | RecordError]
-
-
-class Rejection(NamedTuple):
-    """A record that was left out, and why."""
-
-    source: str
-    line: int | None
-    cause: str
-
-    def __str__(self) -> str:
-        return f"{self.source}:{self.line}: {self.cause}" if self.line else f"{self.source}: {self.cause}"
-
-
-def refuse(rejection: Rejection) -> None:
-    """What happens to a rejection that nobody takes."""
-    raise RecordError(str(rejection))
 
 
 def entry(line: int | None, parse: Callable[[Raw], Photo], raw: Raw) -> Entry:

@@ -29,7 +29,7 @@ def read_file(reading: Reading, autotags: Autotags | None) -> Iterator[Entry]:
         head = stream.peek()
         text = head.removeprefix(BOM_UTF8).lstrip()
         if head.startswith(PARQUET_START):
-            from tagrank_es.readers.tables.parquet import read_parquet  # pyarrow is slow to import.
+            from tagrank_es.readers.tables.arrow import read_parquet  # pyarrow is slow to import.
 
             yield from read_parquet(stream, reading)
         elif cause := _misnamed_or_binary(text, reading):

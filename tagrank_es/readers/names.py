@@ -21,14 +21,17 @@ USUAL_NAMES: dict[str, list[str]] = {
         "taken": "datetaken takenat takendate datetimeoriginal capturedate capturetime capturedat"
         " datecreated createdate datetime date",
         "url": "imageurl photourl downloadurl",
-        "private": "isprivate",
+        "private": "isprivate hidden ishidden confidential isconfidential",
         "public": "ispublic visibility",
+        "privacy": "privacylevel privacystatus privacysetting privacysettings accesslevel",
         "concepts": "",
         "vectors": "",
         "vector_model": "",
         **{f"{kind}.{modality}": "" for kind in ("concepts", "vectors") for modality in MODALITIES},
     }.items()
 }
+
+PRIVACY_FIELDS = frozenset({"private", "public", "privacy"})  # Every column of these is read, not just one.
 
 
 def plain_name(name: str) -> str:

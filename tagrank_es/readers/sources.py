@@ -23,7 +23,8 @@ HOPELESS = 100  # A source that starts with this many bad records is the wrong f
 def read_sources(
     sources: list[str], options: ReadOptions, skipped: Counter[str], on_notice: Callable[[str], None]
 ) -> Iterator[Photo | Rejection]:
-    images, vectors = ImageReader(skipped), VectorCheck("earlier records")
+    images = ImageReader([Path(source) for source in sources if _holds_images(source)], skipped)
+    vectors = VectorCheck("earlier records")
     with closing(Autotags(options.autotags)) if options.autotags else nullcontext() as autotags:
         for source in sources:
             reading = Reading(
@@ -43,8 +44,10 @@ def read_sources(
 
 
 def _holds_images(source: str) -> bool:
-    return source not in ("", STANDARD_INPUT) and (
-        source.lower().endswith(IMAGE_ENDINGS) or Path(source).is_dir()
+    return (
+        source not in ("", STANDARD_INPUT)
+        and not is_url(source)
+        and (source.lower().endswith(IMAGE_ENDINGS) or Path(source).is_dir())
     )
 
 

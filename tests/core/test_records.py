@@ -43,7 +43,6 @@ def test_a_time_is_read_by_the_local_clock():
         ({"tags": [str(n) for n in range(1001)]}, r"<= 1000 - at `\$.tags`"),
         ({"description": "x" * 1_000_000}, "1,000,000 bytes"),
         ({"location": {"lat": 91, "lon": 0}}, r"\$.location.lat"),
-        ({"location": {"lat": 5, "lon": None}}, "both `lat` and `lon`"),
         ({"concepts": {"visual": {"dog": -1}}}, r"\$.concepts"),
         ({"concepts": {"smell": {"dog": 1}}}, "smell"),
         ({"vectors": {"visual": [1e300]}}, "too large"),

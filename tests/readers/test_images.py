@@ -156,7 +156,7 @@ def test_ids_are_paths_within_the_folder_and_stay_distinct(survey, tmp_path):
     (tmp_path / "one" / "clip.mov").touch()
     (tmp_path / "one" / "loop").symlink_to(tmp_path)
     found = survey(tmp_path / "one", tmp_path / "two")
-    assert [photo.id for photo in found.photos] == ["a.JPG", "trip/b c.png", str(tmp_path / "two/a.JPG")]
+    assert [photo.id for photo in found.photos] == ["one/a.JPG", "trip/b c.png", "two/a.JPG"]
     assert found.photos[1].url == (tmp_path / "one/trip/b c.png").as_uri()
     assert found.skipped == {"other files skipped": 1, "linked folders skipped": 1}
 

@@ -33,7 +33,7 @@ def test_every_document_is_read_and_mapped(survey, index, monkeypatch):
         {
             "a": first | {"embedding": [0.5, 0.25]},
             "b": {"meta.words": "border collie", "pin": "56.5,-3.25", "user": "ben"},
-            "c": {"is_private": "friends"},
+            "c": {"is_private": "perhaps"},
             **{f"empty{number}": {} for number in range(4)},
         }
     )
@@ -45,7 +45,7 @@ def test_every_document_is_read_and_mapped(survey, index, monkeypatch):
     assert b == Photo(id="b", owner="ben", tags=["border collie"], location=where)
     assert len(others) == 4
     assert list(map(str, found.rejections)) == [
-        f"{url}: document 'c': `private` is neither true nor false: 'friends'"
+        f"{url}: document 'c': `private` says neither public nor private: 'perhaps'"
     ]
     indexes = call(f"{url}/_stats/search")["_all"]["total"]["search"]
     assert indexes["open_contexts"] == 0

@@ -140,12 +140,20 @@ def test_stand_ins_for_nobody_are_no_owner(read):
 
 @pytest.mark.parametrize(
     ("column", "hidden", "shown"),
-    [("Private", "Yes", "no"), ("ispublic", "0", "1"), ("visibility", "private", "public")],
+    [
+        ("Private", "Yes", "no"),
+        ("ispublic", "0", "1"),
+        ("visibility", "private", "public"),
+        ("privacy", "only me", "Everyone"),
+        ("Privacy", "5", "0"),
+        ("hidden", "true", ""),
+    ],
 )
 def test_privacy_is_read_however_it_is_put(read, column, hidden, shown):
     assert [photo.private for photo in read(f"id,{column}\n1,{hidden}\n2,{shown}\n")] == [True, False]
-    with pytest.raises(RecordError, match="neither true nor false"):
-        read(f"id,{column}\n1,friends\n")
+    assert read(f"id,{column}\n1,Friends & Family\n")[0].private
+    with pytest.raises(RecordError, match="neither public nor private"):
+        read(f"id,{column}\n1,perhaps\n")
 
 
 @pytest.mark.parametrize("options", [{"fields": {"tagz": "x"}}, {"tag_separator": "ab"}, {"encoding": "hex"}])

@@ -12,7 +12,7 @@ from tagrank_es.errors import InputError
 from tagrank_es.readers.entries import LineError
 from tagrank_es.readers.names import candidates, listed
 from tagrank_es.readers.places.files import BATCH_ROWS, PLACE_NAMES, PlaceBatch, category_name, located
-from tagrank_es.readers.tables.parquet import open_parquet
+from tagrank_es.readers.tables.arrow import open_parquet
 
 _POINT_BYTES = 21  # In well-known binary: the byte order, the type (1 is a point), x and y.
 

@@ -1,13 +1,13 @@
 """Which column, or which key of a JSON object, holds which field."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from tagrank_es.errors import InputError
-from tagrank_es.readers.names import USUAL_NAMES, candidates, listed, plain_name
+from tagrank_es.readers.names import PRIVACY_FIELDS, USUAL_NAMES, candidates, listed, plain_name
 from tagrank_es.readers.options import Reading
 from tagrank_es.records import Record
 
@@ -35,25 +35,36 @@ class Columns:
                     self._reading.notice(f"has no {column!r}, so --field {field}={column} does not apply")
                     del self._chosen[field]
 
-    def declare(self, names: tuple[str, ...]) -> Plan:
-        """For a source that names all its columns before its rows, and so can be refused at once."""
+    def declare(self, names: Sequence[str]) -> list[str]:
+        """The columns to read, of a source that names them before its rows and can be refused at once."""
         self.start(names)
-        plan = self.plan(names)
+        plan = self.plan(tuple(names))
         if "id" not in plan and "id" not in self._chosen:
             raise InputError(f"no column holds the id; name one of {listed(names)} with --field id=COLUMN")
         self._require(plan.keys(), tags_seen=False)
-        return plan
+        used = sorted({column for column, _ in plan.values()})
+        if twice := [name for name in used if names.count(name) > 1]:
+            raise InputError(f"several columns are called {twice[0]!r}; rename or join them")
+        return used
 
     def pick(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        fields = {}
+        fields: dict[str, Any] = {}
         for field, (column, path) in self.plan(tuple(row)).items():
             value = _descend(row[column], path) if path else row[column]
-            if value is not None or not path:
+            if (name := field.partition("#")[0]) in PRIVACY_FIELDS:
+                fields.setdefault(name, []).append(value)
+            elif value is not None or not path:
                 fields[field] = value
         if not fields and not self._found:
             _refuse_wrapper(row)
         self._found.update(fields)
         return fields
+
+    def refuse_unnamed_tags(self, rows: Iterable[Mapping[str, Any]], all_rows: bool) -> None:
+        """Stops before the first photo where it can, so that an ingest does not empty the stored tags."""
+        lists = (row[name] for row in rows for name in row.keys() & self._unused.keys())
+        if self._found and (all_rows or any(type(cell) is list and str in map(type, cell) for cell in lists)):
+            self._require({*self._found, *(() if all_rows else self._chosen)}, tags_seen=False)
 
     def finish(self, tags_seen: bool) -> None:
         if self._found:
@@ -68,7 +79,7 @@ class Columns:
                 raise InputError(f"--field {field}={column}: there is no such column{spare}")
         if spare and not tags_seen and "tags" not in found and "tags" not in self._chosen:
             raise InputError(
-                f"no column holds the tags{spare}. Name one with --field tags=COLUMN, "
+                f"no column holds the tags{spare}. Call it `tags`, name it with --field tags=COLUMN, "
                 "or say with --field tags= that there is none"
             )
 
@@ -76,7 +87,9 @@ class Columns:
         plan = {field: at for field, column in self._chosen.items() if (at := _find(column, names))}
         free = [name for name in names if (name, "") not in plan.values()]
         for field, matches in candidates(free, USUAL_NAMES).items():
-            if field not in self._chosen:
+            if field in PRIVACY_FIELDS and self._chosen.get(field) != "":
+                plan |= {f"{field}#{name}": (name, "") for name in matches}
+            elif field not in self._chosen:
                 _refuse_rivals(field, matches)
                 plan[field] = (matches[0], "")
         if "location" in self._chosen:

@@ -12,14 +12,8 @@ from tagrank_es.readers.entries import Entry
 from tagrank_es.readers.options import Reading
 from tagrank_es.readers.streams import bounded_lines
 from tagrank_es.readers.tables.rows import Row, read_rows
-from tagrank_es.records import Record, decode, to_photo
+from tagrank_es.records import EXACT_DECODER, decode, to_photo
 
-
-class _ExactRecord(Record, forbid_unknown_fields=True):
-    """Another name may be another spelling of a field, so it takes the slower way, which finds out."""
-
-
-_EXACT = msgspec.json.Decoder(_ExactRecord)
 _ANY_OBJECT = msgspec.json.Decoder(dict[str, Any])
 
 
@@ -38,7 +32,7 @@ def json_row(text: bytes, mapped: bool) -> dict[str, Any] | Photo | RecordError:
     """The photo at once, if the object is exactly a record and no field is mapped; or else its values."""
     if not mapped:
         try:
-            return to_photo(decode(text, _EXACT))
+            return to_photo(decode(text, EXACT_DECODER))
         except RecordError:
             pass
     try:

@@ -34,12 +34,16 @@ def read_rows(rows: Iterable[Row], reading: Reading, columns: Columns | None = N
         if not started:
             columns.start({name for _, row in ahead if isinstance(row, dict) for name in row})
             started = True
-        yield from _photos(ahead, columns, values)
+        picked = [(line, columns.pick(row) if isinstance(row, dict) else row) for line, row in ahead]
+        if not tags_seen:
+            named = (row for _, row in ahead if isinstance(row, dict))
+            columns.refuse_unnamed_tags(named, all_rows=len(ahead) < LOOK_AHEAD)
+            tags_seen = any(isinstance(row, dict) and "tags" in row for _, row in picked)
+        yield from _photos(picked, values)
     columns.finish(tags_seen)
 
 
-def _photos(rows: list[Row], columns: Columns, values: Values) -> Iterator[Entry]:
-    picked = [(line, columns.pick(row) if isinstance(row, dict) else row) for line, row in rows]
+def _photos(picked: list[Row], values: Values) -> Iterator[Entry]:
     values.learn([row for _, row in picked if isinstance(row, dict)])
     for line, row in picked:
         try:

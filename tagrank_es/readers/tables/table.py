@@ -26,15 +26,12 @@ def read_photo_table(stream: IO[bytes], reading: Reading) -> Iterator[Entry]:
     if len(table.header) < 2 and not candidates(table.header, USUAL_NAMES | chosen):
         raise InputError("not JSON, Parquet, YFCC100M or a table with a header row")
     columns = Columns(reading)
-    plan = columns.declare(tuple(table.header))
-    used = {column for column, _ in plan.values()}
-    for name in used:
-        if table.header.count(name) > 1:
-            raise InputError(f"several columns are called {name!r}; rename or join them")
-    yield from read_rows(_named(table, used, plan.get("owner", ("",))[0]), reading, columns)
+    used = columns.declare(table.header)
+    owner, _ = columns.plan(tuple(table.header)).get("owner", ("", ""))
+    yield from read_rows(_named(table, used, owner), reading, columns)
 
 
-def _named(table: Table, used: set[str], owner: str) -> Iterator[Row]:
+def _named(table: Table, used: list[str], owner: str) -> Iterator[Row]:
     places = [(name, place) for place, name in enumerate(table.header) if name in used]
     for line, cells in table.rows:
         if isinstance(cells, RecordError):

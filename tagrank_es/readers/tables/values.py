@@ -4,24 +4,20 @@ import re
 from typing import Any
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
 from tagrank_es.errors import RecordError
-from tagrank_es.photo import MODALITIES, Photo
-from tagrank_es.readers.names import USUAL_NAMES
+from tagrank_es.photo import Photo
+from tagrank_es.readers.names import PRIVACY_FIELDS, USUAL_NAMES
 from tagrank_es.readers.options import Reading
 from tagrank_es.readers.tables.coordinates import BLANKS, coordinate, is_place_name, point
 from tagrank_es.readers.tables.dates import Dates
+from tagrank_es.readers.tables.privacy import is_private
 from tagrank_es.readers.tables.tags import TagCells
-from tagrank_es.records import MAX_DIMENSIONS, parse_record
+from tagrank_es.records import parse_record
 
-_YES = frozenset({"1", "1.0", "true", "t", "yes", "y"})
-_NO = frozenset({"0", "0.0", "false", "f", "no", "n"})
 _FIELDS_OF = {
     kind: {name for name in USUAL_NAMES if name.startswith(kind)} for kind in ("concepts", "vectors")
 }
-_LARGEST = float(np.finfo(np.float32).max)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
@@ -47,13 +43,12 @@ class Values:
         if "taken" in record:
             record["taken"] = self._dates.iso(record["taken"])
         record["location"] = self._location(record)
-        if "private" in record or "public" in record:
-            record["private"] = (
-                _flag(record, "private", "public") or _flag(record, "public", "private") is False
-            )
-        if not _FIELDS_OF["concepts"].isdisjoint(record):
-            record["concepts"] = _by_modality(record, "concepts")
-        return parse_record(record) if _FIELDS_OF["vectors"].isdisjoint(record) else _with_vectors(record)
+        if not PRIVACY_FIELDS.isdisjoint(record):
+            record["private"] = is_private(record)
+        for kind, names in _FIELDS_OF.items():
+            if not names.isdisjoint(record):
+                record[kind] = _by_modality(record, kind)
+        return parse_record(record)
 
     def _location(self, record: dict[str, Any]) -> dict[str, float | None] | None:
         lat, lon, whole = record.pop("lat", None), record.pop("lon", None), record.get("location")
@@ -88,17 +83,6 @@ def _whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
-def _flag(record: dict[str, Any], name: str, opposite: str) -> bool | None:
-    word = str(record.pop(name, "")).strip().lower()
-    if word in BLANKS:
-        return None
-    if word in _YES or word == name:
-        return True
-    if word in _NO or word == opposite:
-        return False
-    raise RecordError(f"`{name}` is neither true nor false: {word[:40]!r}")
-
-
 def _by_modality(record: dict[str, Any], kind: str) -> dict[Any, Any]:
     """`concepts` or `vectors`, from that field and from those such as `concepts.visual`."""
     whole = _unpacked(record.pop(kind, {}), kind)
@@ -109,26 +93,9 @@ def _by_modality(record: dict[str, Any], kind: str) -> dict[Any, Any]:
     return whole
 
 
-def _with_vectors(record: dict[str, Any]) -> Photo:
-    """Arrays go round the record's parser, which would make an object of each number."""
-    vectors = _by_modality(record, "vectors")
-    arrays = {name: vectors.pop(name) for name in MODALITIES if type(vectors.get(name)) is np.ndarray}
-    photo = parse_record(record | {"vectors": vectors})
-    photo.vectors |= {name: _vector(array) for name, array in arrays.items() if np.count_nonzero(array)}
-    return photo
-
-
 def _unpacked(value: Any, name: str) -> Any:
     """A table holds an object or a list as JSON."""
     try:
         return msgspec.json.decode(value) if isinstance(value, str) else value
     except (msgspec.DecodeError, RecursionError) as error:
         raise RecordError(f"`{name}`: {error}") from None
-
-
-def _vector(array: NDArray[Any]) -> NDArray[np.float32]:
-    if len(array) > MAX_DIMENSIONS:
-        raise RecordError(f"`vectors` has more than the limit of {MAX_DIMENSIONS:,} numbers")
-    if array.dtype.kind == "f" and not float(abs(array).max()) <= _LARGEST:  # NaN fails this too.
-        raise RecordError("`vectors` holds a gap, or a number too large for 32 bits")
-    return array.astype(np.float32)

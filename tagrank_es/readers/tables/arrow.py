@@ -1,7 +1,7 @@
-"""Parquet: one photo a row."""
+"""Parquet files, Arrow tables and data frames: one photo a row."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate, pairwise
 from typing import IO, Any
@@ -31,11 +31,39 @@ def open_parquet(stream: IO[bytes]) -> Iterator[pq.ParquetFile]:
 def read_parquet(stream: IO[bytes], reading: Reading) -> Iterator[Entry]:
     with open_parquet(stream) as file:
         columns = Columns(reading)
-        plan = columns.declare(tuple(file.schema_arrow.names))
-        used = sorted({column for column, _ in plan.values()})
-        batches = file.iter_batches(LOOK_AHEAD, columns=used, use_threads=False)
-        rows = (row for batch in batches for row in _python(batch.to_struct_array()))
+        used = columns.declare(file.schema_arrow.names)
+        rows = _rows(file.iter_batches(LOOK_AHEAD, columns=used, use_threads=False))
         yield from read_rows(enumerate(rows, 1), reading, columns)
+
+
+def read_frame(frame: Any, reading: Reading) -> Iterator[Entry]:
+    """A pandas or Polars DataFrame, or anything else that gives an Arrow stream."""
+    columns = Columns(reading)
+    if hasattr(frame, "iloc"):
+        rows = _pandas_rows(frame, columns)
+    else:
+        stream = pa.RecordBatchReader.from_stream(frame)
+        used = columns.declare(stream.schema.names)
+        starts = ((batch, start) for batch in stream for start in range(0, len(batch), LOOK_AHEAD))
+        rows = _rows(batch.select(used).slice(start, LOOK_AHEAD) for batch, start in starts)
+    yield from read_rows(enumerate(rows, 1), reading, columns)
+
+
+def _pandas_rows(frame: Any, columns: Columns) -> Iterator[dict[str, Any]]:
+    """Not through Arrow, which refuses a column of mixed values, such as the tags `["sea", 2012]`."""
+    if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(named)
+    frame = frame.rename(columns=str)
+    used = columns.declare(list(frame.columns))
+    parts = (frame.iloc[start : start + LOOK_AHEAD][used] for start in range(0, len(frame), LOOK_AHEAD))
+    cells = (
+        row for part in parts for row in part.astype(object).where(part.notna(), None).to_numpy().tolist()
+    )
+    return (dict(zip(used, row, strict=True)) for row in cells)
+
+
+def _rows(batches: Iterable[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
+    return (row for batch in batches for row in _python(batch.to_struct_array()))
 
 
 def _python(array: pa.Array) -> list[Any]:
@@ -43,15 +71,26 @@ def _python(array: pa.Array) -> list[Any]:
     kind = array.type
     if array.null_count == len(array):
         return [None] * len(array)
+    values = _present(array)
     if array.null_count and pa.types.is_nested(kind):
-        valid = array.is_valid()
-        present = iter(_python(array.filter(valid)))
-        return [next(present) if there else None for there in valid.to_pylist()]
+        return [
+            value if there else None
+            for value, there in zip(values, array.is_valid().to_pylist(), strict=True)
+        ]
+    return values
+
+
+def _present(array: pa.Array) -> list[Any]:
+    """What stands for a null struct, map or list is left undefined."""
+    kind = array.type
     if pa.types.is_struct(kind):
         names = [field.name for field in kind]
-        return [
-            dict(zip(names, row, strict=True)) for row in zip(*map(_python, array.flatten()), strict=True)
-        ]
+        fields = [_python(field) for field in array.flatten()]
+        return (
+            [dict(zip(names, row, strict=True)) for row in zip(*fields, strict=True)]
+            if fields
+            else [{}] * len(array)
+        )
     if pa.types.is_map(kind):
         keys, items = _python(array.keys), _python(array.items)
         spans = pairwise(array.offsets.to_pylist())
@@ -59,7 +98,7 @@ def _python(array: pa.Array) -> list[Any]:
     if pa.types.is_nested(kind):
         flat = array.flatten()
         values = _numbers(flat) if _is_number(flat.type) else _python(flat)
-        ends = accumulate(pc.list_value_length(array).to_pylist(), initial=0)
+        ends = accumulate((length or 0 for length in pc.list_value_length(array).to_pylist()), initial=0)
         return [values[start:end] for start, end in pairwise(ends)]
     return _scalars(array)
 

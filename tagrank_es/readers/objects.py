@@ -1,0 +1,90 @@
+"""Photos from what a program holds: mappings, `Photo` objects, data frames, and the JSON of a request."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from tagrank_es.errors import InputError, RecordError
+from tagrank_es.photo import Location, Photo
+from tagrank_es.readers.entries import Entry, SourceError
+from tagrank_es.readers.options import Reading, ReadOptions
+from tagrank_es.readers.rejections import Rejection
+from tagrank_es.readers.tables.jsonl import json_row
+from tagrank_es.readers.tables.rows import Row, read_rows
+from tagrank_es.records import MAX_TAGS, distinct_tags, exact_photo
+
+_DEFAULTS = ReadOptions()
+
+
+def photo_from_json(text: bytes) -> Photo:
+    """The photo in one JSON object, read as a line of a file is. A bad one raises `RecordError`.
+
+    No file or URL that the object names is opened, so `text` may come from a request.
+
+    >>> photo_from_json(b'{"photo_id": 7, "keywords": "sea, sky"}').tags
+    ['sea', 'sky']
+    """
+    row = json_row(text, mapped=False)
+    found = _read_alone(row) if isinstance(row, dict) else row
+    if isinstance(found, RecordError):
+        raise found
+    return found
+
+
+def read_in_memory(source: Any, reading: Reading) -> Iterator[Photo | Rejection]:
+    """There is no file to blame here, so records that cannot be understood raise `RecordError`."""
+    try:
+        for number, found in _entries(source, reading):
+            yield found if isinstance(found, Photo) else Rejection(reading.source, number, str(found))
+    except SourceError:
+        raise
+    except InputError as error:
+        raise RecordError(str(error)) from None
+
+
+def _entries(source: Any, reading: Reading) -> Iterator[Entry]:
+    if hasattr(source, "__arrow_c_stream__") and not hasattr(source, "to_frame"):  # That is a Series.
+        from tagrank_es.readers.tables.arrow import read_frame  # pyarrow is slow to import.
+
+        return read_frame(source, reading)
+    if isinstance(source, Photo | Mapping):
+        source = [source]
+    if not isinstance(source, Iterable) or isinstance(source, bytes):
+        raise InputError(f"expected photos, records, a data frame or a path, not {type(source).__name__}")
+    return read_rows(_rows(source, bool(reading.options.fields)), reading)
+
+
+def _rows(items: Iterable[Any], mapped: bool) -> Iterator[Row]:
+    for number, item in enumerate(items, 1):
+        if isinstance(item, Photo):
+            yield number, _checked(item)
+        elif isinstance(item, Mapping):
+            photo = None if mapped else exact_photo(item)
+            yield number, photo or {str(name): value for name, value in item.items()}
+        else:
+            yield number, RecordError(f"expected a Photo or a mapping, not {type(item).__name__}")
+
+
+def _checked(photo: Photo) -> Photo | RecordError:
+    """The caller's own object is never changed."""
+    tags = photo.tags
+    # A reader has checked the photo, but its tags are what callers edit.
+    if photo.origin and type(tags) is list and len(tags) <= MAX_TAGS and distinct_tags(tags) == tags:
+        return photo
+    fields = asdict(photo)
+    kept = {name: fields.pop(name) for name in ("file", "origin")}
+    if isinstance(photo.location, Location):
+        fields["location"] = asdict(photo.location)
+    found = exact_photo(fields) or _read_alone(fields)
+    return replace(found, **kept) if isinstance(found, Photo) else found
+
+
+def _read_alone(row: dict[str, Any]) -> Photo | RecordError:
+    """A row as if it were a file's only one."""
+    try:
+        ((_, found),) = read_rows([(None, row)], Reading("", _DEFAULTS, Counter(), lambda notice: None))
+    except InputError as error:
+        return RecordError(str(error))
+    return found
