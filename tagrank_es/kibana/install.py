@@ -17,13 +17,16 @@ class KibanaError(TagrankError):
 
 
 class Installed(NamedTuple):
+    """The outcome of `install`."""
+
     url: str  # Of the dashboard.
     changed: bool  # False if it was there already.
 
 
-class _Cause(Struct):
+class _Cause(Struct, rename="camel"):
     type: str
     message: str = ""
+    destination_id: str | None = None  # On a conflict, the id of the object that is in the way.
 
 
 class _Object(Struct, rename="camel"):
@@ -39,15 +42,29 @@ class _Answer(Struct, rename="camel"):
     errors: list[_Object] = []
 
 
-def install(objects: bytes, kibana: Connection, *, overwrite: bool = False) -> Installed:
-    """`kibana.url` may end in a base path or a space. A dashboard that is there stays, unless `overwrite`."""
+def install(
+    objects: bytes, kibana: Connection, *, overwrite: bool = False, public_url: str | None = None
+) -> Installed:
+    """Import saved objects into Kibana, and return the link to their dashboard.
+
+    Args:
+        objects: What `saved_objects` returns.
+        kibana: Kibana's address, which may end in a base path or a space, and the credentials.
+        overwrite: Whether to replace a dashboard that is there already.
+        public_url: The address for the link, if a browser reaches Kibana by another one.
+
+    >>> install(b"", Connection(url="localhost"))
+    Traceback (most recent call last):
+    tagrank_es.errors.SettingsError: Kibana's URL must look like http://localhost:5601 or https://HOST/s/SPACE
+    """
     base, login = _address(kibana.url or "")
+    public = _address(public_url)[0] if public_url else base
     path = f"/api/saved_objects/_import?overwrite={str(overwrite).lower()}"
     answer = _read(_post(base, path, objects, _authorization(kibana, login), kibana))
     only_conflicts = all(failed.error and failed.error.type == "conflict" for failed in answer.errors)
     for found in answer.success_results if answer.success else answer.errors if only_conflicts else []:
         if found.type == "dashboard":
-            link = f"{base}/app/dashboards#/view/{quote(found.destination_id or found.id)}"
+            link = f"{public}/app/dashboards#/view/{quote((found.error or found).destination_id or found.id)}"
             return Installed(link, changed=answer.success)
     causes = [f"{it.type}: {it.error.message or it.error.type}" for it in answer.errors if it.error]
     advice = "; --overwrite replaces what is there" if causes and only_conflicts else ""
@@ -101,6 +118,8 @@ def _read(response: urllib3.BaseHTTPResponse) -> _Answer:
         message = msgspec.json.decode(response.data, type=dict).get("message", "")
     except (msgspec.DecodeError, UnicodeDecodeError):
         message = "not a reply of its import API; check the URL"
+        if response.status == 503:  # While it starts, Kibana answers every request in plain text.
+            message = "it is not ready yet; try again once it has started"
     if response.status == 401:
         raise KibanaError("Kibana needs credentials, or did not accept those given")
     raise KibanaError(f"Kibana answered {response.status}: {' '.join(str(message).split())[:400]}")

@@ -88,6 +88,18 @@ def test_a_dashboard_that_is_there_stays_unless_asked(kibana):
     assert kibana.requests[1][0].endswith("?overwrite=true")
 
 
+def test_the_link_leads_to_the_copy_that_this_space_has(kibana):
+    conflict = {"type": "dashboard", "id": "d", "error": {"type": "conflict", "destinationId": "e"}}
+    kibana.answer = (200, {"success": False, "errors": [conflict]})
+    assert install(b"", Connection(url=kibana.url)) == (f"{kibana.url}/app/dashboards#/view/e", False)
+
+
+def test_the_link_can_have_the_address_that_a_browser_needs(tagrank, kibana):
+    done = tagrank("kibana", "--kibana", kibana.url, env={"TAGRANK_KIBANA_PUBLIC": f"{kibana.url}/public/"})
+    assert done.stdout == f"{kibana.url}/public/app/dashboards#/view/d\n"
+    assert kibana.requests[0][0].startswith("/api/")
+
+
 @pytest.mark.parametrize(
     ("status", "reply", "said"),
     [
@@ -100,6 +112,7 @@ def test_a_dashboard_that_is_there_stays_unless_asked(kibana):
         (200, {"success": False}, "no cause"),
         (200, b"<html>Sign in</html>", "check the URL"),
         (302, b"", "302"),
+        (503, b"Kibana server is not ready yet", "503: it is not ready yet"),
         (401, {"message": "Unauthorized"}, "credentials"),
         (422, {"message": "belongs to a more\nrecent version"}, "422: belongs to a more recent version"),
     ],
