@@ -1,0 +1,128 @@
+"""The photo store over an index."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import msgspec
+
+from tagrank_es.columns.arrays import Floats
+from tagrank_es.columns.batch import Batch
+from tagrank_es.concepts.precision import DENSE_STEPS
+from tagrank_es.elastic.client import Cluster, Json, hits_of
+from tagrank_es.elastic.schema.documents import PUBLIC, spellings_of
+from tagrank_es.elastic.schema.numbers import as_steps
+from tagrank_es.engines.store import Card, Clause, Hit, Hits, Query, StoredRanking
+from tagrank_es.photo import Location
+from tagrank_es.results import RankedPhoto
+
+CARD_FIELDS = ["private", "hidden", "owner", "title", "url", "location", "tags", "spellings", "inferred"]
+CARD_FIELDS += ["ranking.tags", "ranking.removed"]
+_RANKED = {"exists": {"field": "ranking.generation"}}
+
+
+class ElasticStore:
+    """Each search is one request.
+
+    Args:
+        cluster: Where the index is.
+        name: The name of an index that tagrank made.
+    """
+
+    def __init__(self, cluster: Cluster, name: str) -> None:
+        self._cluster, self._name = cluster, name
+
+    def fill(self, index_many: Callable[[Batch], Iterable[StoredRanking]]) -> None:
+        """`rerank` has done it."""
+
+    def find(self, query: Query, window: range) -> Hits:
+        clauses = list(dict.fromkeys(clause for group in query.groups for clause in group))
+        names = {clause: str(place) for place, clause in enumerate(clauses)}
+        body = {
+            "query": _query(query, names),
+            "sort": ["_score", "hash"] if query.by_score else ["hash"],
+            "from": window.start,
+            "size": len(window),
+            "aggs": {"scales": {"terms": {"field": "ranking.settings", "size": 2}}},
+            "track_scores": True,
+            "track_total_hits": True,
+            "_source": CARD_FIELDS,
+        }
+        answer = self._cluster.request("POST", [self._name, "_search"], body, **_WHOLE_WITH_SCORES)
+        hits = [
+            Hit(
+                hit["_score"],
+                card_of(hit["_id"], hit["_source"]),
+                {clauses[int(name)]: score for name, score in hit.get("matched_queries", {}).items()},
+            )
+            for hit in hits_of(answer)
+        ]
+        scales = answer["aggregations"]["scales"]["buckets"]
+        return Hits(answer["hits"]["total"]["value"], hits, mixed=len(scales) > 1)
+
+    def nearest(self, vector: Floats, k: int) -> dict[str, float]:
+        knn = {"field": "vectors.visual", "query_vector": as_steps(vector).tolist(), "k": k, "filter": PUBLIC}
+        answer = self._cluster.search(self._name, {"knn": knn, "size": k, "_source": False})
+        return {hit["_id"]: _inner_product(hit["_score"]) / DENSE_STEPS**2 for hit in hits_of(answer)}
+
+    def cards(self, ids: Sequence[str]) -> list[Card | None]:
+        documents = zip(ids, self._cluster.get_many(self._name, ids, CARD_FIELDS), strict=True)
+        return [None if document is None else card_of(name, document) for name, document in documents]
+
+    def subjects(self, limit: int) -> list[str]:
+        fields = ("ranking.best_tag", "tags")  # The second serves until `rerank` has run.
+        body = {"size": 0, "aggs": {field: {"terms": {"field": field, "size": limit}} for field in fields}}
+        found = self._cluster.search(self._name, body)["aggregations"]
+        best, commonest = (found[field]["buckets"] for field in fields)
+        return [bucket["key"] for bucket in best or commonest]
+
+    def check(self) -> None:
+        """A search, since a role for one index may not ask for the cluster's health."""
+        self._cluster.search(self._name, {"size": 0, "track_total_hits": False})
+
+
+_WHOLE_WITH_SCORES = {"include_named_queries_score": "true", "allow_partial_search_results": "false"}
+
+
+def card_of(photo_id: str, document: Json) -> Card:
+    content, ranking = document.get("hidden", document), document.get("ranking")
+    return Card(
+        photo_id,
+        document["private"],
+        content.get("owner"),
+        content.get("title", ""),
+        content.get("url"),
+        msgspec.convert(content.get("location"), Location | None),
+        spellings_of(content),
+        msgspec.convert({"id": photo_id} | ranking, RankedPhoto) if ranking else None,
+    )
+
+
+def _query(query: Query, names: dict[Clause, str]) -> Json:
+    required = [{"bool": {"should": list(map(_test, clauses))}} for clauses in query.required]
+    groups = [{"dis_max": {"queries": [_scored(c, names[c]) for c in group]}} for group in query.groups]
+    return {
+        "bool": {"filter": [PUBLIC, *required], "should": groups, "minimum_should_match": int(not required)}
+    }
+
+
+def _scored(clause: Clause, name: str) -> Json:
+    options = {"boost": clause.weight, "_name": name}
+    if clause.field in ("search_weights", "relevance"):
+        return {"term": {clause.field: {"value": clause.value} | options}}
+    return {"constant_score": {"filter": _test(clause)} | options}
+
+
+def _test(clause: Clause) -> Json:
+    match clause.field:
+        case "id":
+            return {"ids": {"values": [clause.value]}}
+        case "title" | "description":
+            return {"match_phrase": {clause.field: clause.value}}
+        case "unranked_tags":
+            return {"bool": {"filter": {"term": {"tags": clause.value}}, "must_not": _RANKED}}
+        case _:
+            return {"term": {clause.field: clause.value}}
+
+
+def _inner_product(score: float) -> float:
+    """Undoes what `max_inner_product` does to keep scores above zero."""
+    return score - 1 if score >= 1 else 1 - 1 / score

@@ -1,0 +1,1 @@
+"""Which tags a photo deserves, whether or not its owner typed them."""

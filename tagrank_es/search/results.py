@@ -1,0 +1,51 @@
+"""What a search gives back."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tagrank_es.engines.store import Card
+
+Order = Literal["relevance", "match"]
+Evidence = Literal["tag", "inferred", "title", "description", "image"]
+
+
+class Reason(Struct):
+    """Why a photo matches one word or phrase of a query.
+
+    >>> str(Reason("dogs", "tag", "Hund", 0.93))
+    "dogs: tagged 'Hund' (0.93)"
+    """
+
+    word: str  # As it was typed.
+    source: Evidence
+    tag: str | None  # The owner's tag as they typed it, if `source` is "tag".
+    probability: float
+
+    def __str__(self) -> str:
+        how = {
+            "tag": f"tagged {self.tag!r}",
+            "inferred": "inferred",
+            "title": "in the title",
+            "description": "in the description",
+            "image": "seen by the image-text model",
+        }
+        return f"{self.word}: {how[self.source]} ({self.probability:.2f})"
+
+
+class Match(Struct):
+    """A photo that was found. In a search by tags, `score` is the sum of their relevance."""
+
+    score: float
+    photo: Card
+    reasons: list[Reason] = []
+
+
+class Found(Struct):
+    """One page of a search's results."""
+
+    tags: list[str]  # The tags, words or phrases that were searched for, as keys.
+    total: int
+    matches: list[Match]
+    mixed: bool  # Whether the photos were ranked with more than one set of settings.
+    missing: list[str] = []  # Those of `tags` that find no photo at all.
