@@ -16,6 +16,8 @@ from tagrank_es.service.options import ServiceOptions
 
 if TYPE_CHECKING:
     from tagrank_es.ranker import Ranker
+    from tagrank_es.service.api import Api
+    from tagrank_es.service.startup import Progress
 
 
 @dataclass(repr=False)
@@ -56,17 +58,28 @@ def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options
     with needs_extra("serve"):
         from tagrank_es.service.factory import Notes, assemble
         from tagrank_es.service.server import reserve, run
+        from tagrank_es.service.startup import start
+        from tagrank_es.service.warming import warm
 
-    with reserve(service) as listener:
+    def load(progress: "Progress") -> "Api":
+        def note(photo: Photo) -> Photo:
+            progress.done += 1
+            return notes.take(photo)
+
         notes, index = Notes(), options.connection.open() if options.uses_index(sources) else None
         lends = bool(sources and (index or options.corpus))
+        progress.begin("reading photos")
         lent = _image_files(options.reading.read(sources, outcome)) if lends else {}
-        ranker = _open(options, [] if lends else sources, outcome, notes.take)
+        ranker = _open(options, [] if lends else sources, outcome, note)
         notes.files |= lent
         with suppress(SystemExit):  # Rejected records have been named, and the rest can be served.
             outcome.finish(f"{ranker.corpus.statistics().photos:,} photos vote")
-        say("warming up; the port opens when that is done")
-        run(assemble(ranker, index, notes, service), listener)
+        progress.begin("warming up")
+        warm(api := assemble(ranker, index, notes, service))
+        return api
+
+    with reserve(service) as listener:
+        run(start(load, say), listener)
 
 
 def _open(

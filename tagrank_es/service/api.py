@@ -28,7 +28,7 @@ class Operation(NamedTuple):
     path: str
     answer: Callable[..., Any]
     query: type[messages.Query]
-    body: Body | None
+    bodies: list[Body]
     reply: Any  # `bytes` is a JPEG.
 
 
@@ -38,8 +38,8 @@ OPERATIONS: list[Operation] = []
 def _at(method: str, path: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     def register(answer: Callable[..., Any]) -> Callable[..., Any]:
         types = get_type_hints(answer)
-        body = BODIES[types["body"]] if "body" in types else None
-        OPERATIONS.append(Operation(method, path, answer, types["query"], body, types["return"]))
+        bodies = BODIES[types["body"]] if "body" in types else []
+        OPERATIONS.append(Operation(method, path, answer, types["query"], bodies, types["return"]))
         return answer
 
     return register
@@ -54,9 +54,9 @@ class Api:
         self._visuals = Visuals(model) if model or made_by == DESCRIPTOR else None
 
     @_at("POST", "/v1/rank")
-    def rank(self, query: messages.RankQuery, body: Photo) -> RankedPhoto:
+    def rank(self, query: messages.RankQuery, body: Photo | Upload) -> RankedPhoto:
         """Rank one photo's tags. It need not be in the collection, and is not added to it."""
-        return self._ranker(query).rank(body)
+        return self._ranker(query).rank(self._photo(body))
 
     @_at("GET", "/v1/rank")
     def rank_by_id(self, query: messages.RankIdQuery) -> RankedPhoto:
@@ -71,25 +71,18 @@ class Api:
     @_at("POST", "/v1/rank/image")
     def rank_image(self, query: messages.RankQuery, body: Upload) -> RankedPhoto:
         """Rank the tags of an uploaded image. Its tags are those of `record`. The image is not kept."""
-        if self._visuals is None:
-            raise SettingsError("this service cannot look at an `image`: it was started without --vision")
-        try:
-            with DECODERS:
-                photo = self._visuals.add_to(*body)
-        except RecordError as error:
-            raise RecordError(f"in `image`: {error}") from None
-        return self.rank(query, photo)
+        return self.rank(query, body)
 
     @_at("POST", "/v1/suggest")
-    def suggest(self, query: messages.SuggestQuery, body: Photo) -> RankedPhoto:
+    def suggest(self, query: messages.SuggestQuery, body: Photo | Upload) -> RankedPhoto:
         """Suggest tags that a photo lacks. Its own are left out."""
         ranked = self.rank(messages.RankQuery(suggest=query.size), body)
         return RankedPhoto(ranked.id, [tag for tag in ranked.tags if tag.source == "suggested"])
 
     @_at("POST", "/v1/explain")
-    def explain(self, query: messages.ExplainQuery, body: Photo) -> Explanation:
+    def explain(self, query: messages.ExplainQuery, body: Photo | Upload) -> Explanation:
         """Explain one photo's scores. Voters by location are named only if the operator shows locations."""
-        explanation = self._ranker(query).explain(body)
+        explanation = self._ranker(query).explain(self._photo(body))
         if not self.options.show_locations:  # A caller could try locations until a photo came up.
             explanation.modalities = [e for e in explanation.modalities if e.modality not in _BY_MAP_CELL]
         return explanation
@@ -133,6 +126,17 @@ class Api:
         asked = {name: value for name, value in asdict(query).items() if name != "id" and value is not None}
         usual = self.ranker
         return Ranker(usual.corpus, usual.method.changed(**asked), threads=usual.threads) if asked else usual
+
+    def _photo(self, body: Photo | Upload) -> Photo:
+        if isinstance(body, Photo):
+            return body
+        if self._visuals is None:
+            raise SettingsError("this service cannot look at an `image`: it was started without --vision")
+        try:
+            with DECODERS:
+                return self._visuals.add_to(*body)
+        except RecordError as error:
+            raise RecordError(f"in `image`: {error}") from None
 
     def _public(self, photo_id: str) -> Batch:
         """A private photo gets the very answer of one that does not exist."""

@@ -18,6 +18,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from tagrank_es.service.api import OPERATIONS, Api
+from tagrank_es.service.bodies import FORM, choose_body
 from tagrank_es.service.guards import check_key
 from tagrank_es.service.messages import Health, IdsQuery, Query
 from tagrank_es.service.metrics import Metrics
@@ -63,7 +64,8 @@ def _api_route(path: str, api: Api, workers: Workers) -> Route:
     async def endpoint(request: Request) -> Response:
         check_key(request.headers, api.options.key)
         operation = operations["GET" if request.method == "HEAD" else request.method]
-        query, body = _query(request, operation.query), operation.body
+        query = _query(request, operation.query)
+        body = choose_body(request.headers, operation.bodies) if operation.bodies else None
 
         def answer(received: Any) -> Response:
             reply = operation.answer(api, query, *([body.parse(received)] if body else []))
@@ -73,10 +75,10 @@ def _api_route(path: str, api: Api, workers: Workers) -> Route:
                 )
             return JsonResponse(reply)
 
-        size = body.size(request) if body else 0
-        with workers.admit(size):
-            job = partial(answer, await body.read(request) if body else None)
-            return job() if is_brief and size <= _BRIEF_BYTES else await workers.run(job)
+        with workers.admit() as admission:
+            job = partial(answer, await body.read(request, admission.hold) if body else None)
+            at_once = is_brief and admission.size <= _BRIEF_BYTES and not (body and body.media_type == FORM)
+            return job() if at_once else await workers.run(job)
 
     return Route(path, endpoint, methods=list(operations))
 

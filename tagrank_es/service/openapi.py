@@ -17,7 +17,7 @@ _PROBLEMS = {
 
 
 def describe(has_key: bool) -> Json:
-    bodies = [operation.body.schema for operation in OPERATIONS if operation.body]
+    bodies = [body.schema for operation in OPERATIONS for body in operation.bodies]
     types = [Problem, Health, *bodies, *(t for op in OPERATIONS for t in (op.query, op.reply))]
     references, components = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
     schemas = dict(zip(types, references, strict=True))
@@ -60,12 +60,11 @@ def _operation(operation: Operation, schemas: dict[Any, Json]) -> Json:
         ],
         "responses": _responses(reply, schemas),
     }
-    if body := operation.body:
-        content = {body.media_type: {"schema": schemas[body.schema]}}
+    if bodies := operation.bodies:
         described["requestBody"] = {
             "required": True,
-            "description": f"Up to {body.limit:,} bytes.",
-            "content": content,
+            "description": " ".join(f"Up to {body.limit:,} bytes as {body.media_type}." for body in bodies),
+            "content": {body.media_type: {"schema": schemas[body.schema]} for body in bodies},
         }
     return described
 

@@ -3,15 +3,17 @@
 import gc
 import signal
 import socket
+from functools import partial
 
 import uvicorn
 
 from tagrank_es.errors import SettingsError
 from tagrank_es.service.api import Api
 from tagrank_es.service.app import build_app
+from tagrank_es.service.connections import IDLE_SECONDS, TimedConnection
 from tagrank_es.service.log import LOG, json_logging
 from tagrank_es.service.options import ServiceOptions
-from tagrank_es.service.warming import warm
+from tagrank_es.service.startup import STOP_SIGNALS
 
 SECONDS_TO_FINISH = 20  # For the requests under way at a shutdown.
 
@@ -32,26 +34,31 @@ def reserve(options: ServiceOptions) -> socket.socket:
     return listener
 
 
-def run(api: Api, listener: socket.socket) -> None:
-    """Until SIGINT or SIGTERM."""
-    warm(api)
+def build_server(api: Api) -> uvicorn.Server:
+    """The HTTP server for an API, not yet running."""
     config = uvicorn.Config(
         build_app(api),
+        http=partial(TimedConnection, waiting={}),  # type: ignore[arg-type]
+        ws="none",
         log_config=None,
         access_log=False,
         server_header=False,
         proxy_headers=False,
-        ws="none",
-        timeout_keep_alive=75,  # Longer than a load balancer's minute, so that it is the one to hang up.
+        timeout_keep_alive=IDLE_SECONDS,
         timeout_graceful_shutdown=SECONDS_TO_FINISH,
     )
     config.load()
-    server = uvicorn.Server(config)
-    for number in (signal.SIGINT, signal.SIGTERM):  # Uvicorn raises the signal again once it has finished.
+    return uvicorn.Server(config)
+
+
+def run(api: Api, listener: socket.socket) -> None:
+    """Open the port, and answer requests until SIGINT or SIGTERM."""
+    server = build_server(api)
+    for number in STOP_SIGNALS:  # Uvicorn raises the signal again once it has finished.
         signal.signal(number, server.handle_exit)
     gc.freeze()  # Or the collector walks the whole collection now and then, in some request's time.
     gc.set_threshold(2_000)  # The command line collects seldom, which suits a job that ends.
-    listener.listen(config.backlog)
+    listener.listen(server.config.backlog)
     host, port = listener.getsockname()[:2]
     with json_logging():
         LOG.info(

@@ -23,30 +23,34 @@ class Workers:
     """For use in the event loop alone, so it needs no locks."""
 
     def __init__(self, threads: int) -> None:
-        self.requests = 0
         self.outage: ClusterError | None = None
-        self._bytes = self._finished = 0
+        self.held_bytes = self._finished = 0
         self._threads, self._waiting = CapacityLimiter(threads), set[CancelScope]()
+
+    @property
+    def requests(self) -> int:
+        """How many are at work or waiting for a thread."""
+        return len(self._waiting)
 
     def ensure_ready(self) -> None:
         if self.outage:
             raise UnavailableError(str(self.outage))
 
     @contextmanager
-    def admit(self, size: int) -> Iterator[None]:
-        """A place for one request with a body of up to `size` bytes."""
+    def admit(self) -> Iterator["Admission"]:
+        """Counts a request's body as it arrives, so a client that only announces one takes no room."""
         self.ensure_ready()
-        if self.requests >= MAX_REQUESTS or self._bytes + size > MAX_HELD_BYTES:
-            raise HTTPException(503, "the service is overloaded; try again shortly")
-        self.requests, self._bytes = self.requests + 1, self._bytes + size
+        admission = Admission(self)
         try:
-            yield
+            yield admission
         finally:
-            self.requests, self._bytes = self.requests - 1, self._bytes - size
+            self.held_bytes -= admission.size
 
     async def run(self, job: Callable[[], Result]) -> Result:
-        """An outage ends the wait."""
+        """Do the job in a thread. An outage ends the wait."""
         self.ensure_ready()
+        if self.requests >= MAX_REQUESTS:
+            raise _overloaded()
         with CancelScope() as scope:
             self._waiting.add(scope)
             try:
@@ -86,3 +90,20 @@ class Workers:
             silence = UnavailableError(f"Elasticsearch did not answer within {PATIENCE_SECONDS:g} seconds")
             return silence if self._finished == finished else None
         return None
+
+
+class Admission:
+    """One request's share of the bytes that the service holds."""
+
+    def __init__(self, workers: Workers) -> None:
+        self._workers, self.size = workers, 0
+
+    def hold(self, size: int) -> None:
+        if self._workers.held_bytes + size > MAX_HELD_BYTES:
+            raise _overloaded()
+        self._workers.held_bytes += size
+        self.size += size
+
+
+def _overloaded() -> HTTPException:
+    return HTTPException(503, "the service is overloaded; try again shortly")

@@ -5,16 +5,14 @@ import time
 from contextlib import contextmanager
 
 import urllib3
-import uvicorn
 
 from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.engines.memory.corpus import MemoryCorpus
 from tagrank_es.ranker import Ranker
 from tagrank_es.records import parse_record
-from tagrank_es.service.app import build_app
 from tagrank_es.service.factory import Notes, assemble
 from tagrank_es.service.options import ServiceOptions
-from tagrank_es.service.server import reserve
+from tagrank_es.service.server import build_server, reserve
 
 KEY = "a-key-for-the-tests"
 PRIVATE = {"id": "secret", "owner": "hermit", "tags": ["bridge", "hideout"], "private": True}
@@ -56,11 +54,8 @@ def over_index(index):
 
 @contextmanager
 def serving(api):
-    server = uvicorn.Server(
-        uvicorn.Config(
-            build_app(api), log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=5
-        )
-    )
+    server = build_server(api)
+    server.config.timeout_graceful_shutdown = 5
     with reserve(api.options) as listener:
         listener.listen()
         http = Http(f"http://127.0.0.1:{listener.getsockname()[1]}")

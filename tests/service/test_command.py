@@ -35,7 +35,7 @@ def test_http_equals_the_command_line_and_a_shutdown_finishes_its_requests(tagra
 
         slow = HTTPConnection(urlsplit(service.url).netloc, timeout=30)
         slow.request("POST", "/v1/rank?suggest=2", body[:10], signed | {"content-length": len(body)})
-        eventually(lambda: b"in_progress 1" in http.send("GET", "/metrics", headers=signed).data)
+        http.get("/livez")  # By its answer, the service has read what was sent before.
         service.process.terminate()
         eventually(lambda: not is_open(urlsplit(service.url).port))
         slow.send(body[10:])
@@ -107,7 +107,7 @@ def test_a_folder_gives_thumbnails_without_metadata_and_ranks_uploads(folder):
             assert upload(http, png(colour)).json()["tags"][0]["tag"] == colour
         assert "`image`" in upload(http, b"not an image").json()["error"]
         assert "$.tags" in upload(http, png("red"), {"id": 1, "tags": 5}).json()["error"]
-        assert "`record`" in http.send("POST", "/v1/rank/image", fields={"image": ("x", b"")}).json()["error"]
+        assert "`image`" in http.send("POST", "/v1/rank/image", fields={"record": "{}"}).json()["error"]
         assert "multipart" in http.post("/v1/rank/image", {"id": 1}, 415)["error"]
 
 

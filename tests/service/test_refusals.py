@@ -23,7 +23,7 @@ FEW = [{"id": "1", "tags": ["dog"], "vectors": {"visual": [1, 0]}}]
     ("path", "body", "named"),
     [
         ("/v1/rank", {"tags": ["dog"]}, "`id`"),
-        ("/v1/rank", {"id": 1, "tags": "dog"}, "$.tags"),
+        ("/v1/rank", {"id": 1, "tags": [["dog"]]}, "tags"),
         ("/v1/rank", {"id": 1, "tags": ["dog"] * 1_001}, "$.tags"),
         ("/v1/rank", {"id": 1, "location": {"lat": 91, "lon": 0}}, "$.location.lat"),
         ("/v1/rank", {"id": 1, "taken": "last week"}, "`taken`"),
@@ -65,18 +65,21 @@ def test_what_does_not_suit_the_collection_or_the_method_is_a_bad_request():
         assert "does not suggest" in http.post("/v1/suggest", {"id": 2}, 400)["error"]
 
 
-def started(http, path, length):
+def started(http, path, length, media_type=bodies.JSON):
     """A request that has announced its body, and sent none of it."""
     connection = HTTPConnection(urlsplit(http.url).netloc, timeout=20)
-    connection.request("POST", path, headers={"content-length": length})
+    connection.request("POST", path, headers={"content-length": length, "content-type": media_type})
     return connection
 
 
-@pytest.mark.parametrize("operation", [o for o in OPERATIONS if o.body], ids=lambda operation: operation.path)
+@pytest.mark.parametrize(
+    "operation", [o for o in OPERATIONS if o.bodies], ids=lambda operation: operation.path
+)
 def test_an_oversized_body_is_refused_before_it_is_sent(memory, operation):
-    response = started(memory, operation.path, operation.body.limit + 1).getresponse()
-    assert response.status == 413
-    assert f"{operation.body.limit:,} bytes" in response.read().decode()
+    for body in operation.bodies:
+        response = started(memory, operation.path, body.limit + 1, body.media_type).getresponse()
+        assert response.status == 413
+        assert f"{body.limit:,} bytes" in response.read().decode()
 
 
 def test_a_body_of_unknown_length_is_cut_off_at_the_limit(memory):
