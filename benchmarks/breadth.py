@@ -22,7 +22,7 @@ from benchmarks.service import Client
 from benchmarks.service_process import ServiceProcess
 from benchmarks.timing import run
 from tagrank_es import Index, Ranker, Settings, read_photos
-from tagrank_es.methods.registry import METHODS, PAPER_VARIANTS
+from tagrank_es.settings import METHODS, PAPER_VARIANTS
 from tagrank_es.writers import write_records
 
 PARTS = ("shapes", "methods", "commands", "readers", "requests", "index")

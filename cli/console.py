@@ -1,14 +1,18 @@
 """What goes to standard error: progress, warnings and the closing counts."""
 
+import logging
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from tqdm import tqdm
 
-from tagrank_es.readers.entries import Rejection
+from tagrank_es.readers.rejections import Rejection
 from tagrank_es.writers.terminal import printable
+
+if TYPE_CHECKING:
+    from tagrank_es.methods.encoding import Feedback
 
 Item = TypeVar("Item")
 
@@ -17,6 +21,11 @@ SOME_REJECTED = 3  # Exit status. 1 is an error, and 2 a wrong command line.
 
 def say(message: str) -> None:
     tqdm.write(printable(message), file=sys.stderr)
+
+
+class ConsoleHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
 
 
 def progress(items: Iterable[Item], doing: str, total: int | None = None) -> Iterable[Item]:
@@ -33,6 +42,11 @@ class Outcome:
     def reject(self, rejection: Rejection) -> None:
         self.counts["rejected"] += 1
         say(str(rejection))
+
+    def feedback(self) -> "Feedback":
+        from tagrank_es.methods.encoding import Feedback
+
+        return Feedback(self.reject, say, self.counts)
 
     def finish(self, summary: str) -> None:
         """Print the closing line, and exit with a status of its own if a record was rejected."""

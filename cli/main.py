@@ -1,6 +1,8 @@
 """The `tagrank` program."""
 
 import gc
+import io
+import logging
 import pkgutil
 import signal
 import sys
@@ -11,7 +13,7 @@ from typing import Annotated
 import typer
 
 from tagrank_es.cli import commands
-from tagrank_es.cli.console import say
+from tagrank_es.cli.console import ConsoleHandler, say
 from tagrank_es.cli.groups import with_groups
 from tagrank_es.errors import TagrankError
 
@@ -43,7 +45,18 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _set_up_streams() -> None:
+    """Output is UTF-8 in any locale, as files are. The library's progress goes to standard error."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    log = logging.getLogger("tagrank_es")
+    log.setLevel(logging.INFO)
+    log.addHandler(ConsoleHandler())
+
+
 def main() -> None:
+    _set_up_streams()
     # Imports and records make millions of objects and few cycles, so looking for those is mostly waste.
     gc.set_threshold(500_000)
     # Unwind on a polite kill, as on Ctrl-C, so that drafts and search contexts are cleaned up.

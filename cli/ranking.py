@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tagrank_es.methods.registry import METHODS
-from tagrank_es.photo import MODALITIES
+from tagrank_es.photo import KINDS, MODALITIES
 from tagrank_es.runtime.files import read_lines
-from tagrank_es.settings import MAX_K, Settings
+from tagrank_es.settings import MAX_K, METHODS, Settings
 from tagrank_es.vision import DEFAULT_MODEL
 
 if TYPE_CHECKING:
@@ -53,12 +52,20 @@ class RankingOptions:
         float | None, _option(metavar="P", help="Set apart the tags that score under P.")
     ] = None
     keep: Annotated[
-        Path | None, _option(metavar="FILE", help="Tags that --min-score spares, one a line.")
+        Path | None, _option(metavar="FILE", help="Tags that are never set apart, one a line.")
+    ] = None
+    drop_kinds: Annotated[
+        str | None, _option(metavar="LIST", help=f"Set apart the tags of these kinds: {','.join(KINDS)}.")
+    ] = None
+    keep_kinds: Annotated[str | None, _option(metavar="LIST", help="Kinds that --min-score spares.")] = None
+    synonyms: Annotated[
+        Path | None, _option(metavar="FILE", help="Your own synonyms, in Solr's format, and kinds.")
     ] = None
     model: Annotated[Path | None, _option(metavar="FILE", help="A model from 'tagrank train'.")] = None
-    vision: Annotated[bool | None, _option("--vision/--no-vision", help="Use an image-text model too.")] = (
-        None
-    )
+    vision: Annotated[
+        bool | None,
+        _option("--vision/--no-vision", help="Use an image-text model. [default: on image files]"),
+    ] = None
     vision_model: Annotated[
         str | None, _option(metavar="NAME", help=f"That model's name or folder. [default: {DEFAULT_MODEL}]")
     ] = None
@@ -70,12 +77,10 @@ class RankingOptions:
         }
         if self.method:
             given["method"] = self.method.lower()
-        if self.modalities is not None:
-            given["modalities"] = tuple(self.modalities.lower().replace(",", " ").split())
         if self.keep:
             given["keep"] = frozenset(read_lines(self.keep))
         if given.pop("vision_model", None) or self.vision is not None:
-            given["vision"] = None if self.vision is False else self.vision_model or DEFAULT_MODEL
+            given["vision"] = self.vision is not False and (self.vision_model or True)
         return given
 
     def settings(self) -> Settings:

@@ -1,11 +1,12 @@
 import os
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tagrank_es.vision import installed
 
 pytest_plugins = ["tests.servers"]
 
@@ -13,7 +14,7 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 # The image-text model needs the vision extra, which CI always has.
-collect_ignore = [] if find_spec("torch") or "CI" in os.environ else ["vision"]
+collect_ignore = [] if installed() or "CI" in os.environ else ["vision"]
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 

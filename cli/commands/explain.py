@@ -22,7 +22,7 @@ def explain(
     """Show why each tag of a photo got its score."""
     outcome = Outcome()
     ranker, batch = options.open(inputs or [], outcome)
-    found = ranker.explain(batch.take(batch.rows_of([photo_id])) if photo_id in batch.ids else photo_id)
+    found = ranker.explain(batch.take(batch.rows_of([photo_id])) if photo_id in batch else photo_id)
     if as_json:
         print(msgspec.json.encode(found).decode())
     else:
@@ -34,7 +34,8 @@ def explain(
 
 
 def _tag_lines(tag: ExplainedTag) -> list[str]:
-    heading = f"{score_text(tag.score):>6}  {tag.tag}" + ("" if tag.source == "user" else f"  ({tag.source})")
+    notes = [tag.kind, *([] if tag.source == "user" else [tag.source]), *(["removed"] if tag.removed else [])]
+    heading = f"{score_text(tag.score):>6}  {tag.tag}" + f"  ({', '.join(notes)})"
     votes = "; ".join(f"{tally.modality} {tally.votes} (prior {tally.prior:.1f})" for tally in tag.tallies)
     return [heading, *(f"{'':10}{line}" for line in [*tag.reasons, votes and f"Votes: {votes}"] if line)]
 

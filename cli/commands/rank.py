@@ -6,7 +6,7 @@ import typer
 
 from tagrank_es.cli.console import Outcome, progress
 from tagrank_es.cli.inputs import Inputs
-from tagrank_es.cli.outputs import Output
+from tagrank_es.cli.outputs import FormatOption, Output
 from tagrank_es.cli.voters import RankerOptions
 from tagrank_es.readers import Rejection
 from tagrank_es.results import RankedPhoto
@@ -18,6 +18,7 @@ def rank(
     inputs: Inputs,
     *,
     output: Output = None,
+    format: FormatOption = None,
     only: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Rank just these ids, one a line. All photos still vote."),
@@ -41,5 +42,8 @@ def rank(
                 outcome.counts["tags removed as noise"] += len(photo.removed)
             yield photo
 
-    write_ranked(counted(), output, added_tags=added_tags or bool(ranker.settings.suggest))
+    typed = (tags for piece in batch.pieces(1_024) for tags in piece.spellings.lists())
+    write_ranked(
+        counted(), output, format=format, settings=ranker.settings, typed=typed, added_tags=added_tags
+    )
     outcome.finish(f"{len(batch):,} photos ranked")

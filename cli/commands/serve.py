@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -85,14 +85,12 @@ def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options
 def _open(
     options: RankerOptions, sources: list[str], outcome: Outcome, note: Callable[[Photo], Photo]
 ) -> "Ranker":
-    from tagrank_es.ranker import Ranker
 
     if options.uses_index(sources):
         return options.open(sources, outcome)[0]
-    # Any request may ask for suggestions, so the collection is loaded with the modalities that those need.
-    suggest = options.ranking.settings().suggest
-    loaded, _ = replace(options, ranking=replace(options.ranking, suggest=1)).open(sources, outcome, note)
-    return Ranker(loaded.corpus, loaded.method.changed(suggest=suggest), threads=options.threads)
+    for photo in options.reading.read(options.corpus or sources, Outcome()):
+        note(photo)
+    return options.open(sources, outcome)[0]
 
 
 def _image_files(photos: Iterable[Photo]) -> dict[str, Path]:

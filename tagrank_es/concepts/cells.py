@@ -1,4 +1,4 @@
-"""Grid cells around points on the globe.
+"""`place` and `event` concepts: the grid cells around a photo, in space, and in space and time.
 
 The grids are cubes in space, not squares on a map, so the poles and the date line are like anywhere
 else. Each size of grid is shifted by a different amount, so near points never straddle them all.
@@ -10,17 +10,22 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.sparse import SparseRows
-from tagrank_es.photo import Photo
 
 EARTH_RADIUS = 6_371_000  # Metres.
+PLACE_METRES = (100, 300, 1_000, 3_000, 10_000, 30_000, 100_000)
+EVENT_METRES_AND_DAYS = ((1_000, 1), (3_000, 2), (10_000, 1), (10_000, 4), (30_000, 7))
 _GOLDEN_RATIO = 0.6180339887
 
 
-def coordinates(photos: Sequence[Photo]) -> tuple[Floats, Floats]:
-    """Latitudes and longitudes, NaN where a photo has no location."""
-    pairs = [(p.location.lat, p.location.lon) if p.location else (np.nan, np.nan) for p in photos]
-    lat, lon = np.array(pairs, np.float64).reshape(-1, 2).T
-    return lat, lon
+def place_concepts(coordinates: Floats) -> SparseRows:
+    """The nearer two photos were taken, the more of these cells they share."""
+    return cell_concepts(in_space(*coordinates.T), [(size, size, size) for size in PLACE_METRES])
+
+
+def event_concepts(coordinates: Floats, days: Floats) -> SparseRows:
+    """A map cell and a span of days together, which photos of one occasion share."""
+    points = np.column_stack([in_space(*coordinates.T), days])
+    return cell_concepts(points, [(size, size, size, span) for size, span in EVENT_METRES_AND_DAYS])
 
 
 def in_space(lat: Floats, lon: Floats) -> Floats:

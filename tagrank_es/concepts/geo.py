@@ -10,6 +10,7 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Floats, Ints
 from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.concepts.cells import in_space
 from tagrank_es.errors import InputError
 from tagrank_es.photo import tag_key
 from tagrank_es.readers.places.files import PlaceBatch, read_places
@@ -20,7 +21,6 @@ HALF_WEIGHT = 100  # A place this many metres away weighs 1/2: weight = 1 / (1 +
 MAX_CATEGORIES = 1 << 16
 
 _VERSION = 1  # Raise it when the same places come to give other concepts.
-_EARTH_RADIUS = 6_371_000
 _STEPS = (1 << 24) - 1  # Of latitude and of longitude: each is under 2.4 metres.
 _QUERY_ROWS = 50_000
 
@@ -56,7 +56,7 @@ class Places:
 
     def _concepts(self, lat: Floats, lon: Floats) -> SparseRows:
         located = np.flatnonzero(np.isfinite(lat + lon))
-        points = _on_globe(lat[located], lon[located])
+        points = in_space(lat[located], lon[located])
         metres, nearest = self._tree.query(points, NEAREST, distance_upper_bound=RADIUS)
         found = np.isfinite(metres)
         rows = located.repeat(found.sum(axis=1))
@@ -88,11 +88,4 @@ def _sorted_places(path: Path, batches: Iterable[PlaceBatch]) -> tuple[Ints, lis
 
 
 def _points(places: Ints) -> Floats:
-    return _on_globe((places >> 40) * (180 / _STEPS) - 90, (places >> 16 & _STEPS) * (360 / _STEPS) - 180)
-
-
-def _on_globe(lat: Floats, lon: Floats) -> Floats:
-    """In metres from the Earth's centre, where the date line and the poles are nothing special."""
-    lat, lon = np.radians(lat), np.radians(lon)
-    across = _EARTH_RADIUS * np.cos(lat)
-    return np.column_stack([across * np.cos(lon), across * np.sin(lon), _EARTH_RADIUS * np.sin(lat)])
+    return in_space((places >> 40) * (180 / _STEPS) - 90, (places >> 16 & _STEPS) * (360 / _STEPS) - 180)

@@ -1,18 +1,25 @@
 """From photos to a batch of vectors. A photo's vectors depend on its record and the recipe alone."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagrank_es.columns.batch import Batch, owner_hashes, stable_hashes, stack_vectors
+from tagrank_es.columns.arrays import Ints
+from tagrank_es.columns.batch import (
+    Batch,
+    Details,
+    coordinates_of,
+    days_of,
+    owner_hashes,
+    stable_hashes,
+    stack_vectors,
+)
 from tagrank_es.columns.sparse import Numbering, SparseRows
 from tagrank_es.columns.vectors import one_model
-from tagrank_es.concepts.cells import coordinates
-from tagrank_es.concepts.event import event_concepts
-from tagrank_es.concepts.place import place_concepts
+from tagrank_es.concepts.cells import event_concepts, place_concepts
 from tagrank_es.concepts.precision import unit_rows, unit_sparse_rows
 from tagrank_es.concepts.text import caption_concepts, read_vocabulary, text_concepts
 from tagrank_es.photo import MODALITIES, Modality, Photo
@@ -48,29 +55,49 @@ class Recipe:
         modalities: Collection[Modality] = MODALITIES,
         numberings: Mapping[str, Numbering] = {},
     ) -> Batch:
+        """The photos with all that they bring, and with concepts made for these modalities."""
         ids = [photo.id for photo in photos]
         hashes = stable_hashes(ids)
-        visual = [photo.concepts.get("visual", {}) for photo in photos]
-        autotags = SparseRows.weighted(visual, numberings.get("visual"))
-        bags = {
-            modality: autotags if modality == "visual" else self._concepts(photos, modality, numberings)
-            for modality in modalities
-            if any(modality in photo.concepts or self._can_make(photo, modality) for photo in photos)
+        given = {
+            name: SparseRows.weighted([p.concepts.get(name, {}) for p in photos], numberings.get(name))
+            for name in sorted({name for photo in photos for name in photo.concepts})
         }
-        return Batch(
+        batch = Batch(
             ids,
             hashes,
             owner_hashes([photo.owner for photo in photos], hashes),
             np.array([photo.private for photo in photos], np.bool_),
             SparseRows.of([photo.tags for photo in photos], numberings.get("tags")),
-            autotags,
-            {modality: unit_sparse_rows(found) for modality, found in bags.items() if len(found.ids)},
+            given.get("visual") or SparseRows.empty(len(photos)),
+            {modality: unit_sparse_rows(found) for modality, found in given.items() if len(found.ids)},
             {
                 modality: unit_rows(stack_vectors([(1, photo.vectors.get(modality)) for photo in photos]))
-                for modality in {name for photo in photos for name in photo.vectors} & {*modalities, "visual"}
+                for modality in {name for photo in photos for name in photo.vectors}
             },
+            coordinates_of([photo.location for photo in photos]),
+            days_of([photo.taken for photo in photos]),
+            [Details(p.owner, p.title, p.description, p.url, p.file) for p in photos],
             one_model(photo.vector_model for photo in photos),
+            frozenset(["visual"]),
         )
+        return self.complete(batch, modalities)
+
+    def complete(self, batch: Batch, modalities: Collection[Modality]) -> Batch:
+        """The batch with concepts in these modalities too, for the photos that did not bring their own."""
+        if not (missing := sorted(set(modalities) - batch.modalities)):
+            return batch
+        concepts = dict(batch.concepts)
+        for modality in missing:
+            rows = np.flatnonzero(~batch.has_concepts(modality))
+            if len(rows) and len((made := self._make(batch, rows, modality)).ids):
+                made = unit_sparse_rows(made)
+                if len(rows) < len(batch):
+                    entries = rows[made.rows], made.ids, made.weights
+                    made = concepts[modality].beside(
+                        SparseRows.from_entries(len(batch), *entries, made.names)
+                    )
+                concepts[modality] = made
+        return replace(batch, concepts=concepts, modalities=batch.modalities.union(missing))
 
     def collect(
         self, photos: Iterable[Photo], modalities: Collection[Modality] = MODALITIES
@@ -83,38 +110,19 @@ class Recipe:
         repeated = len(batch) - len(from_end)
         return (batch.take(np.sort(len(batch) - 1 - from_end)) if repeated else batch), repeated
 
-    def _concepts(
-        self, photos: Sequence[Photo], modality: Modality, numberings: Mapping[str, Numbering]
-    ) -> SparseRows:
-        given = [photo.concepts.get(modality, {}) for photo in photos]
-        lacking = np.array([not concepts for concepts in given], np.bool_)
-        if not lacking.any():
-            return SparseRows.weighted(given, numberings.get(modality))
-        made = self._make([photo for photo, lacks in zip(photos, lacking, strict=True) if lacks], modality)
-        if lacking.all():
-            return made
-        rows = np.flatnonzero(lacking)[made.rows]
-        return SparseRows.weighted(given).beside(
-            SparseRows.from_entries(len(photos), rows, made.ids, made.weights, made.names)
-        )
-
-    def _can_make(self, photo: Photo, modality: Modality) -> bool:
+    def _make(self, batch: Batch, rows: Ints, modality: Modality) -> SparseRows:
         if modality in ("text", "caption"):
-            return bool(photo.title or photo.description or (modality == "text" and photo.tags))
-        needs = {"place": True, "event": photo.taken, "geo": self.places, "visual": False}
-        return bool(photo.location and needs[modality])
-
-    def _make(self, photos: Sequence[Photo], modality: Modality) -> SparseRows:
-        match modality:
-            case "text":
-                return text_concepts(photos, self.text_vocabulary)
-            case "caption":
-                return caption_concepts(photos, self.text_vocabulary)
-            case "place":
-                return place_concepts(photos)
-            case "event":
-                return event_concepts(photos)
-            case "geo" if self.places:
-                return self.places.concepts(*coordinates(photos))
-            case _:
-                return SparseRows.empty(len(photos))
+            details = [batch.details[row] for row in rows.tolist()]
+            if modality == "caption":
+                return caption_concepts(details, self.text_vocabulary)
+            tags = batch.spellings if len(rows) == len(batch) else batch.spellings.take(rows)
+            return text_concepts(tags.lists(), details, self.text_vocabulary)
+        coordinates = batch.coordinates[rows]
+        if not np.isnan(coordinates).all():
+            if modality == "place":
+                return place_concepts(coordinates)
+            if modality == "event":
+                return event_concepts(coordinates, batch.days[rows])
+            if self.places:
+                return self.places.concepts(*coordinates.T)
+        return SparseRows.empty(len(rows))

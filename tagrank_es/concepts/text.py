@@ -7,10 +7,11 @@ from functools import lru_cache
 from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 
+from tagrank_es.columns.batch import Details
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.errors import InputError
 from tagrank_es.lexicon.wordnet import lemma
-from tagrank_es.photo import Photo, tag_key
+from tagrank_es.photo import tag_key
 from tagrank_es.runtime.files import read_lines
 
 MAX_CONCEPTS = 256  # A longer text gives its first ones.
@@ -38,14 +39,15 @@ _STOP_WORDS = frozenset(
 )
 
 
-def caption_concepts(photos: Sequence[Photo], vocabulary: frozenset[str] | None) -> SparseRows:
-    return SparseRows.of([_bag(_caption(photo), vocabulary) for photo in photos])
+def caption_concepts(photos: Sequence[Details], vocabulary: frozenset[str] | None) -> SparseRows:
+    return SparseRows.of([_distinct(_caption(photo), vocabulary) for photo in photos])
 
 
-def text_concepts(photos: Sequence[Photo], vocabulary: frozenset[str] | None) -> SparseRows:
-    return SparseRows.of(
-        [_bag(chain(*map(_of_tag, photo.tags), _caption(photo)), vocabulary) for photo in photos]
-    )
+def text_concepts(
+    tags: Sequence[list[str]], photos: Sequence[Details], vocabulary: frozenset[str] | None
+) -> SparseRows:
+    texts = (chain(*map(_of_tag, own), _caption(photo)) for own, photo in zip(tags, photos, strict=True))
+    return SparseRows.of([_distinct(concepts, vocabulary) for concepts in texts])
 
 
 def read_vocabulary(path: Path) -> frozenset[str]:
@@ -67,12 +69,12 @@ def concepts_of(text: str) -> Iterator[str]:
             yield from filter(lemma, map(" ".join, zip(words, words[1:], words[2:], strict=False)))
 
 
-def _bag(concepts: Iterable[str], vocabulary: frozenset[str] | None) -> list[str]:
+def _distinct(concepts: Iterable[str], vocabulary: frozenset[str] | None) -> list[str]:
     wanted = concepts if vocabulary is None else filter(vocabulary.__contains__, concepts)
     return list(islice(dict.fromkeys(wanted), MAX_CONCEPTS))
 
 
-def _caption(photo: Photo) -> Iterator[str]:
+def _caption(photo: Details) -> Iterator[str]:
     for text in (photo.title, photo.description):
         if text:
             yield from concepts_of(html.unescape(_MARKUP.sub(" . ", text[:_MAX_CHARACTERS])))

@@ -1,18 +1,17 @@
 """What is known of the voting collection as a whole. Private photos count in none of it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from threading import RLock
-from typing import Any, TypeVar
+from dataclasses import dataclass
 
 from tagrank_es.columns.arrays import Ints
 from tagrank_es.columns.batch import Batch
+from tagrank_es.columns.vectors import VectorCheck
+from tagrank_es.engines.derived import Derivable
 from tagrank_es.photo import Modality
-
-Derived = TypeVar("Derived")
 
 FEW_OWNERS = 10
 SAMPLE_SIZE = 40_000
+SAMPLED: tuple[Modality, ...] = ("geo", "visual", "caption")
 
 
 def votes_by_owner(photos: int, owners: int) -> bool:
@@ -21,7 +20,7 @@ def votes_by_owner(photos: int, owners: int) -> bool:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Statistics:
+class Statistics(Derivable):
     generation: int
     photos: int
     by_owner: bool  # From `votes_by_owner`. If not, each photo counts as its own owner.
@@ -30,19 +29,9 @@ class Statistics:
     dimensions: Mapping[Modality, int]
     vector_model: str | None
     frequencies: Mapping[str, int]  # How many photos carry each tag.
-    # The SAMPLE_SIZE photos with the lowest hashes, in that order. Methods use just their hashes,
-    # owners, tags, visual concepts and visual vectors.
+    # The SAMPLE_SIZE photos with the lowest hashes, in that order. Methods may use their hashes, owners,
+    # tags, coordinates and days, and the concepts and vectors of the SAMPLED modalities, and nothing else.
     load_sample: Callable[[], Batch]
-    _derived: dict[Callable[["Statistics"], Any], Any] = field(default_factory=dict, init=False, repr=False)
-    _lock: RLock = field(default_factory=RLock, init=False, repr=False)
-
-    def derive(self, compute: Callable[["Statistics"], Derived]) -> Derived:
-        """`compute(self)`, worked out once for this snapshot."""
-        if compute not in self._derived:
-            with self._lock:
-                if compute not in self._derived:
-                    self._derived[compute] = compute(self)
-        return self._derived[compute]
 
     @property
     def sample(self) -> Batch:
@@ -51,6 +40,11 @@ class Statistics:
     def has(self, modality: Modality) -> bool:
         """Whether any voter has it, as concepts or as a vector."""
         return bool(self.with_concepts.get(modality) or self.with_vectors.get(modality))
+
+    def check_vectors(self, batch: Batch) -> None:
+        """Raises `RecordError` unless the batch's vectors can be compared with the voters'."""
+        sizes = {modality: rows.shape[1] for modality, rows in batch.vectors.items()}
+        VectorCheck("the voters", self.dimensions, self.vector_model).check(sizes, batch.vector_model)
 
     def owners_of(self, batch: Batch) -> Ints:
         return batch.owners if self.by_owner else batch.hashes

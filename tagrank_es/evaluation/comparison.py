@@ -12,11 +12,11 @@ from tagrank_es.evaluation.measures import Marked
 from tagrank_es.evaluation.refinement import Confusion
 from tagrank_es.evaluation.tasks import Task
 from tagrank_es.methods.baselines import LacksDataError
-from tagrank_es.methods.registry import METHODS, PAPER_VARIANTS, method_for
+from tagrank_es.methods.registry import method_for
 from tagrank_es.photo import MODALITIES, Modality
 from tagrank_es.ranker import Ranker
 from tagrank_es.results import RankedPhoto
-from tagrank_es.settings import Fusion, Settings
+from tagrank_es.settings import METHODS, PAPER_VARIANTS, Fusion, Settings
 
 KS = (50, 100, 200, 300, 500)  # Those of the paper's Figure 6.
 
@@ -78,7 +78,7 @@ class MethodComparison:
     def _settings(self, name: str) -> Settings:
         # A variant's name says which modalities it has.
         modalities = None if name in PAPER_VARIANTS else self.settings.modalities
-        return replace(self.settings, method=name, modalities=modalities, min_score=None)
+        return self.settings.changed(method=name, modalities=modalities, min_score=None)
 
     def _rank(self, task: Task, settings: Settings) -> list[RankedPhoto]:
         """Nothing, if the task is to suggest and the method does not."""

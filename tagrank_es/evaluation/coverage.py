@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from tagrank_es.columns.arrays import Flags
+from tagrank_es.engines.counting import count_votes
 from tagrank_es.lexicon.wordnet import in_dictionary
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.photo import Modality
@@ -24,7 +25,7 @@ def coverage(context: QueryContext, modalities: Sequence[Modality]) -> dict[Moda
     neighbours = context.voters(dict.fromkeys(modalities, k))
     if not (neighbours and len(words.ids)):
         return {}
-    votes = context.corpus.count_votes(words, list(neighbours.values()), [k])[:, 0]
+    votes = np.array([count_votes(words, voters, [k])[0] for voters in neighbours.values()])
     voted = dict(zip(neighbours, votes > 0, strict=True))
     once = np.count_nonzero(votes, axis=0) == 1
 

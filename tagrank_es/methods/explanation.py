@@ -1,42 +1,58 @@
 """Why one photo's tags got their scores."""
 
-from itertools import starmap
-
+from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.voters import Voters
 from tagrank_es.methods.candidates import Candidates
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.method import Method
+from tagrank_es.photo import tag_key
 from tagrank_es.results import ExplainedTag, Explanation, Neighbours, Voter
 
 
 def explain_photo(context: QueryContext, method: Method) -> Explanation:
     """For a context of one photo."""
-    candidates = Candidates.of(context, method)
-    scores = method.score(context, candidates.keys)
-    accounts = method.explain(context, candidates.keys)
-    tags = [
-        ExplainedTag(tag.tag, tag.score, tag.source, *accounts[entry])
-        for tag, entry in zip(candidates.ranked_tags(scores)[0], candidates.order(scores), strict=True)
-    ]
-    spelling_of = dict(zip(candidates.keys.entry_names(), candidates.spellings.entry_names(), strict=True))
+    candidates = Candidates(context, method)
+    accounts, order, tags = method.explain(context, candidates.keys), candidates.order(), []
+    for tag, entry in zip(candidates.tags(order), order, strict=True):
+        votes, reasons = accounts[entry]
+        if candidates.confirmed[entry]:
+            reasons = ["A person has confirmed it."]
+        elif candidates.rejected[entry]:
+            reasons = ["Its owner is muted." if context.muted[0] else "A person has rejected it."]
+        removed = bool(candidates.removed[entry])
+        tags.append(ExplainedTag(tag.tag, tag.score, tag.source, votes, reasons, tag.kind, removed))
+    return Explanation(
+        context.batch.ids[0], context.settings.method, tags, _neighbours(context, method, tags)
+    )
+
+
+def _neighbours(context: QueryContext, method: Method, tags: list[ExplainedTag]) -> list[Neighbours]:
     weights = {modality: float(weight[0]) for modality, weight in method.weights(context).items()}
-    shown = {modality: _shown(voters, context.settings.k) for modality, voters in context.neighbours.items()}
-    handles = list({handle for voters in shown.values() for handle in voters})
-    cards = dict(zip(handles, context.corpus.describe(handles), strict=True))
-
-    def voter(handle: int, similarity: float) -> Voter:
-        card = cards[handle]
-        voted_for = [typed for key, typed in spelling_of.items() if key in card.tags]
-        return Voter(card.id, round(similarity, 4), voted_for)
-
-    modalities = [
-        Neighbours(modality, weights.get(modality), list(starmap(voter, voters.items())))
-        for modality, voters in shown.items()
+    nearest = {modality: _nearest(context, method, voters) for modality, voters in context.neighbours.items()}
+    ids = context.corpus.public_ids({voter for some in nearest.values() for voter, _, _ in some})
+    keys = SparseRows.of([[tag_key(tag.tag) for tag in tags]])
+    meanings = dict(zip((tag.tag for tag in tags), method.voted_as(context, keys).entry_names(), strict=True))
+    return [
+        Neighbours(
+            modality,
+            weights.get(modality),
+            [
+                Voter(
+                    ids[voter], round(similarity, 4), [tag for tag, key in meanings.items() if key in carried]
+                )
+                for voter, similarity, carried in voters
+                if voter in ids  # One that has just been deleted or hidden is not named.
+            ],
+        )
+        for modality, voters in nearest.items()
     ]
-    return Explanation(context.batch.ids[0], context.settings.method, tags, modalities)
 
 
-def _shown(voters: Voters, k: int) -> dict[int, float]:
-    """The similarity of each of the first k voters, by handle."""
-    first = 0, slice(min(voters.found[0], k))
-    return dict(zip(voters.handles[first].tolist(), voters.similarities[first].tolist(), strict=True))
+def _nearest(context: QueryContext, method: Method, voters: Voters) -> list[tuple[int, float, list[str]]]:
+    """The hash, the similarity and the tags of each of the first k voters."""
+    first = 0, slice(min(voters.found[0], context.settings.k))
+    handles, table = voters.handles[first], voters.table
+    carried = method.voted_as(context, table.tags.take(handles)).lists()
+    return list(
+        zip(table.hashes[handles].tolist(), voters.similarities[first].tolist(), carried, strict=True)
+    )

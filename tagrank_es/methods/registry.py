@@ -1,34 +1,36 @@
 """The methods by name. Each is imported when it is asked for."""
 
+from functools import lru_cache
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-from tagrank_es.methods.baselines import BASELINES
-from tagrank_es.photo import Modality
+from tagrank_es.columns.batch import Batch
+from tagrank_es.methods.method import Method
+from tagrank_es.settings import BASELINES, PAPER_VARIANTS, Settings
+from tagrank_es.vision import DEFAULT_MODEL, installed
 
-if TYPE_CHECKING:
-    from tagrank_es.methods.method import Method
-    from tagrank_es.settings import Settings
-
-# The paper's names for `vote` on geo (G), visual (V) and semantic (S) concepts.
-PAPER_VARIANTS: dict[str, tuple[Modality, ...]] = {
-    "nvgc": ("geo",),
-    "nvvc": ("visual",),
-    "nvsc": ("text",),
-    "nvgvc": ("geo", "visual"),
-    "nvgsc": ("geo", "text"),
-    "nvvsc": ("visual", "text"),
-    "nvgvsc": ("geo", "visual", "text"),
-}
-
-METHODS = {
-    "learned": "learned.method.Learned",
-    "vote": "vote.Vote",
-    **dict.fromkeys(PAPER_VARIANTS, "vote.Vote"),
-    **{name: f"baselines.{home}" for name, home in BASELINES.items()},
+_MODULES = {
+    "learned": "learned.method",
+    **dict.fromkeys(PAPER_VARIANTS, "vote"),
+    **{name: f"baselines.{name.replace('-', '_')}" for name in BASELINES},
 }
 
 
-def method_for(settings: "Settings") -> "Method":
-    module, _, class_name = METHODS[settings.method].rpartition(".")
-    return getattr(import_module(f"tagrank_es.methods.{module}"), class_name)(settings)
+def method_for(settings: Settings) -> Method:
+    """A method's module and class are named after it: `tag-set` is `TagSet` in tag_set.py."""
+    settings.check_options()
+    module = import_module(f"tagrank_es.methods.{_MODULES.get(settings.method, settings.method)}")
+    name = "vote" if settings.method in PAPER_VARIANTS else settings.method
+    return getattr(module, name.title().replace("-", ""))(settings)
+
+
+def method_for_images(method: Method, batch: Batch) -> Method:
+    """Image files that were looked at by default are also scored by the model that looked at them."""
+    by_default = method.settings.vision is None and batch.vector_model == DEFAULT_MODEL
+    if by_default and any(photo.file for photo in batch.details) and installed():
+        return _with_default_model(method)
+    return method
+
+
+@lru_cache(maxsize=8)
+def _with_default_model(method: Method) -> Method:
+    return method_for(method.settings.changed(vision=DEFAULT_MODEL))

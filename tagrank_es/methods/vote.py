@@ -12,15 +12,16 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Flags, Floats, Ints
 from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.engines.counting import count_votes, popular_tags
 from tagrank_es.engines.voters import Voters
 from tagrank_es.lexicon.wordnet import in_dictionary
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.fusion import equal_weights, recall_weights
 from tagrank_es.methods.method import Method
-from tagrank_es.methods.registry import PAPER_VARIANTS
 from tagrank_es.photo import Modality
 from tagrank_es.records import MAX_CONCEPTS
-from tagrank_es.results import Tally
+from tagrank_es.results import VoteCount
+from tagrank_es.settings import PAPER_VARIANTS
 
 CONFIDENT = 0.8  # A visual concept above this joins the tag list.
 
@@ -57,7 +58,8 @@ class Vote(Method):
     def suggest(self, context: QueryContext, listed: SparseRows) -> SparseRows:
         """The best scoring of the tags that each voters votes for most."""
         wanted, candidates = self.settings.suggest, SparseRows.empty(len(listed))
-        for popular in context.corpus.popular_tags(list(self._neighbours(context).values()), 40 + 2 * wanted):
+        for voters in self._neighbours(context).values():
+            popular = popular_tags(voters, 40 + 2 * wanted)
             candidates = candidates.beside(popular.without(listed).without(candidates))
         tags = listed.beside(candidates)
         scores = self.score(context, tags)
@@ -69,11 +71,11 @@ class Vote(Method):
             return {}
         return dict(zip(context.neighbours, self._count(context, context.batch.tags).weights, strict=True))
 
-    def explain(self, context: QueryContext, tags: SparseRows) -> list[tuple[list[Tally], list[str]]]:
+    def explain(self, context: QueryContext, tags: SparseRows) -> list[tuple[list[VoteCount], list[str]]]:
         count = self._count(context, tags)
         return [
             (
-                [Tally(*tally) for tally in zip(count.names, votes, priors, strict=True)],
+                [VoteCount(*tally) for tally in zip(count.names, votes, priors, strict=True)],
                 [] if in_dictionary(tag) else ["It is not in WordNet, so it is listed last and not scored."],
             )
             for tag, votes, priors in zip(
@@ -91,7 +93,8 @@ class Vote(Method):
 
     def _count(self, context: QueryContext, tags: SparseRows) -> Count:
         neighbours = self._neighbours(context)
-        votes = context.corpus.count_votes(tags, list(neighbours.values()), [self.settings.k])[:, 0]
+        votes = np.array([count_votes(tags, voters, [self.settings.k])[0] for voters in neighbours.values()])
+        votes = votes.reshape(len(neighbours), len(tags.ids))
         found = np.array([voters.found for voters in neighbours.values()]).reshape(len(neighbours), len(tags))
         is_word = tags.each(in_dictionary, bool)
         if self.settings.fusion == "recall":

@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -35,13 +35,21 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     try:
         with stream:
             if target.exists():
-                shutil.copymode(target, draft)
+                _copy_attributes(target, draft)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _copy_attributes(source: Path, draft: Path) -> None:
+    """Permissions, extended attributes and, where the system allows it, the owner."""
+    shutil.copystat(source, draft)
+    draft.touch()
+    with suppress(OSError, AttributeError):
+        os.chown(draft, source.stat().st_uid, source.stat().st_gid)
 
 
 def cache_folder() -> Path:

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from tagrank_es import Ranker, Settings
-from tagrank_es.methods.baselines import BASELINES, LacksDataError
+from tagrank_es.methods.baselines import LacksDataError
+from tagrank_es.settings import BASELINES
 
 WORDS = ["dog", "cat", "tree", "sea", "sky", "rock", "night", "bridge"]
 WITHOUT_A_MODEL = [name for name in BASELINES if name != "zero-shot"]

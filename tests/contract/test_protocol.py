@@ -8,7 +8,8 @@ import pytest
 from tagrank_es import Recipe
 from tagrank_es.columns.batch import HASH_LIMIT
 from tagrank_es.columns.sparse import SparseRows
-from tagrank_es.engines.protocol import Corpus, Search
+from tagrank_es.engines.counting import count_votes, popular_tags
+from tagrank_es.engines.protocol import Corpus, Search, photos_as_owners, real_owners
 from tagrank_es.errors import UnknownPhotoError
 from tagrank_es.records import parse_record
 from tests import reference
@@ -29,12 +30,15 @@ def encode(records):
 def search(corpus, records, k, way="sparse", pool=None):
     batch = encode(records)
     able = batch.has_vector("visual") if way == "vectors" else batch.has_concepts("visual")
-    return corpus.nearest(batch, [Search("visual", way, k, able, pool)])[0]
+    owners = real_owners if corpus.statistics().by_owner else photos_as_owners
+    return corpus.nearest(batch, [Search("visual", way, k, able, pool, owners)])[0]
 
 
 def ids_of(corpus, voters):
     rows = zip(voters.handles.tolist(), voters.found, strict=True)
-    return [[card.id for card in corpus.describe(handles[:found])] for handles, found in rows]
+    hashes = [voters.table.hashes[handles[:found]].tolist() for handles, found in rows]
+    ids = corpus.public_ids({voter for row in hashes for voter in row})
+    return [[ids[voter] for voter in row] for row in hashes]
 
 
 @BOTH
@@ -107,13 +111,13 @@ def test_votes_are_counted_at_each_depth(corpus_of):
         ]
         for ballot in neighbours
     ]
-    assert corpus.count_votes(SparseRows.of(asked), neighbours, depths).tolist() == expected
+    assert [count_votes(SparseRows.of(asked), voters, depths).tolist() for voters in neighbours] == expected
 
 
 def test_popular_tags_tie_by_name(corpus_of):
     corpus, records = corpus_of(collection, *MANY_OWNERS), collection(*MANY_OWNERS)
     tags_of, ballot = {record["id"]: record["tags"] for record in records}, search(corpus, records[:15], 12)
-    for found, ids in zip(corpus.popular_tags([ballot], 3)[0].dicts(), ids_of(corpus, ballot), strict=True):
+    for found, ids in zip(popular_tags(ballot, 3).dicts(), ids_of(corpus, ballot), strict=True):
         votes = Counter(tag for voter in ids for tag in tags_of[voter])
         assert list(found.items()) == sorted(votes.items(), key=lambda pair: (-pair[1], pair[0]))[:3]
 
@@ -163,7 +167,7 @@ def test_odd_names_are_searched_and_counted_as_text(corpus_of):
     voters = search(corpus, askers, 5)
     assert voters.found.tolist() == [1] * len(ODD_NAMES) + [0, 0]
     asked = SparseRows.of([["*", "a.b", "strasse", ".*", "\x00"]] + [[]] * (len(askers) - 1))
-    assert corpus.count_votes(asked, [voters], [5]).tolist() == [[[1, 1, 1, 0, 1]]]
+    assert count_votes(asked, voters, [5]).tolist() == [[1, 1, 1, 0, 1]]
 
 
 def with_vectors():

@@ -8,8 +8,8 @@ import msgspec
 import pytest
 
 from tagrank_es import Ranker, Settings, rank
-from tagrank_es.methods.registry import METHODS, PAPER_VARIANTS
 from tagrank_es.sample.photos import sample_photos
+from tagrank_es.settings import METHODS, PAPER_VARIANTS
 from tagrank_es.writers.jsonl import as_record
 from tests import reference
 from tests.strategies import PAPER_MODALITIES, collection
@@ -32,7 +32,7 @@ def made_up():
     return [msgspec.to_builtins(as_record(photo)) for photo in sample_photos()]
 
 
-@pytest.mark.parametrize("method", sorted(METHODS.keys() - PAPER_VARIANTS.keys() - NEEDS_VECTORS))
+@pytest.mark.parametrize("method", sorted(set(METHODS) - PAPER_VARIANTS.keys() - NEEDS_VECTORS))
 def test_every_method_gives_what_it_gives_on_files(corpus_of, method):
     settings, photos = Settings(method=method, suggest=2 * (method in ("vote", "learned"))), made_up()
     on_files, ranker = Ranker(photos, settings), Ranker(corpus_of(made_up), settings)

@@ -26,8 +26,8 @@ def batch_of(matrix, owners):
     """Hashes are row numbers, so that the test decides the order in which the search meets photos."""
     rows, ids = matrix.nonzero()
     bags = SparseRows.from_entries(PHOTOS, rows, ids, matrix[rows, ids], list(map(str, range(CONCEPTS))))
-    numbers, nothing = np.arange(PHOTOS), SparseRows.empty(PHOTOS)
-    batch = Batch(list(map(str, numbers)), numbers, owners, numbers < 0, nothing, nothing, {}, {})
+    numbers = np.arange(PHOTOS)
+    batch = replace(Batch.bare(numbers, owners), ids=list(map(str, numbers)))
     return replace(batch, concepts={"visual": unit_sparse_rows(bags)}, vectors={"visual": unit_rows(matrix)})
 
 

@@ -1,35 +1,34 @@
 """The corpus protocol over an index."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from threading import Lock
 
-from tagrank_es.columns.arrays import Ints
 from tagrank_es.columns.batch import Batch
-from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.elastic.client import Cluster, Json, hits_of
-from tagrank_es.elastic.engine import votes
 from tagrank_es.elastic.engine.neighbours import NeighbourSearch
-from tagrank_es.elastic.errors import UnavailableError
+from tagrank_es.elastic.engine.store import ElasticStore
 from tagrank_es.elastic.schema.documents import batch_fields, batch_of, public_among
 from tagrank_es.elastic.state.definition import read_definition
 from tagrank_es.elastic.state.recipes import restore_recipe
 from tagrank_es.elastic.state.snapshot import Snapshot, no_statistics, read_snapshot, statistics_of
 from tagrank_es.elastic.state.store import LostBlobError, State
-from tagrank_es.engines.protocol import Search, VoterCard
+from tagrank_es.engines.protocol import Search
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.engines.voters import Voters
 from tagrank_es.errors import UnknownPhotoError
+from tagrank_es.photo import Modality
 
 FRESH_SECONDS = 2.0  # How long the statistics are used before a new generation is looked for.
 
 
 class ElasticCorpus:
-    """A voter's handle is its hash. What `recipe` leaves out comes from the index's own record."""
+    """What `recipe` leaves out comes from the index's own record."""
 
     def __init__(self, cluster: Cluster, name: str, recipe: Recipe | None = None) -> None:
         self._cluster, self._name, self._given = cluster, name, recipe or Recipe()
+        self.store = ElasticStore(cluster, name)
         self._state = State(cluster, name)
         self._statistics: Statistics | None = None
         self._snapshot: Snapshot | None = None
@@ -50,26 +49,14 @@ class ElasticCorpus:
         return self._statistics
 
     def nearest(self, batch: Batch, searches: Sequence[Search]) -> list[Voters]:
-        statistics = self._statistics or self.statistics()
-        return NeighbourSearch(self._cluster, self._name, statistics, self._definition.dense).find(
-            batch, searches
-        )
+        return NeighbourSearch(self._cluster, self._name, self._definition.dense).find(batch, searches)
 
-    def count_votes(self, tags: SparseRows, neighbours: Sequence[Voters], depths: Sequence[int]) -> Ints:
-        return votes.count_votes(self._cluster, self._name, tags, neighbours, depths)
+    def public_ids(self, hashes: Collection[int]) -> dict[int, str]:
+        body = {"query": public_among(hashes), "size": len(hashes), "_source": False, "sort": ["hash"]}
+        return {hit["sort"][0]: hit["_id"] for hit in hits_of(self._cluster.search(self._name, body))}
 
-    def popular_tags(self, neighbours: Sequence[Voters], limit: int) -> list[SparseRows]:
-        return votes.popular_tags(self._cluster, self._name, neighbours, limit)
-
-    def describe(self, handles: Sequence[int]) -> list[VoterCard]:
-        body = {"query": public_among(handles), "size": len(handles), "_source": ["hash", "tags"]}
-        hits = hits_of(self._cluster.search(self._name, body))
-        cards = {
-            hit["_source"]["hash"]: VoterCard(hit["_id"], hit["_source"].get("tags", [])) for hit in hits
-        }
-        if len(cards) < len(set(handles)):
-            raise UnavailableError("a voter was removed while the photo was being explained; try again")
-        return [cards[handle] for handle in handles]
+    def including(self, modalities: Collection[Modality]) -> "ElasticCorpus":
+        return self  # An index holds them all.
 
     def photos(self, ids: Sequence[str]) -> Batch:
         return batch_of(list(ids), stored_photos(self._cluster, self._name, ids, batch_fields()))

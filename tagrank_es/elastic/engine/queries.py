@@ -44,11 +44,11 @@ def knn(field: str, vector: list[int] | str, k: int, filters: list[Json]) -> Jso
 
 
 def nearest_first(size: int, by_owner: bool) -> Json:
-    """The rest of the search. Each hit's `sort` is all that is read: its score, hash and owner."""
-    owner = "owner_hash" if by_owner else None
+    """The rest of the search. A hit's `sort` has its score, hash and owner, and its `fields` its tags."""
     return {
         "size": size,
-        "sort": ["_score", "hash", *([owner] if owner else [])],
+        "sort": ["_score", "hash", "owner_hash"],
         "stored_fields": "_none_",
+        "docvalue_fields": ["tags"],
         "track_total_hits": False,
-    } | ({"collapse": {"field": owner}} if owner else {})
+    } | ({"collapse": {"field": "owner_hash"}} if by_owner else {})

@@ -2,18 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 
-from tagrank_es.columns.batch import Batch, stack_vectors
+from tagrank_es.columns.batch import Batch, Details, coordinates_of, days_of, stack_vectors
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.columns.vectors import one_model
 from tagrank_es.concepts.precision import nine_bits
 from tagrank_es.elastic.client import Json
 from tagrank_es.elastic.schema.numbers import as_short, as_steps, from_steps
 from tagrank_es.elastic.schema.projection import PROJECTED, project
-from tagrank_es.photo import MODALITIES, Modality, Photo
+from tagrank_es.photo import MODALITIES, Location, Modality, Photo
 
 PUBLIC = {"term": {"private": False}}
 
@@ -61,6 +62,7 @@ def batch_fields(modalities: Collection[Modality] = MODALITIES) -> list[str]:
         "spellings",
         "autotags",
         "vector_model",
+        *("owner", "title", "description", "location", "taken"),
         *vectors,
         *(f"concepts.{m}" for m in modalities),
     ]
@@ -88,7 +90,14 @@ def batch_of(
             m: from_steps(stack_vectors([(1, np.array(own[m]) if m in own else None) for own in vectors]))
             for m in {name for own in vectors for name in own} & {*modalities, "visual"}
         },
+        coordinates_of([Location(**c["location"]) if "location" in c else None for c in contents]),
+        days_of([datetime.fromisoformat(c["taken"]) if "taken" in c else None for c in contents]),
+        [
+            Details(c.get("owner"), c.get("title", ""), c.get("description", ""), c.get("url"))
+            for c in contents
+        ],
         one_model(content.get("vector_model") for content in contents),
+        frozenset(modalities),
     )
 
 

@@ -13,30 +13,30 @@ from tagrank_es.columns.batch import HASH_LIMIT, Batch
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.elastic.client import Cluster, hits_of
 from tagrank_es.elastic.paging import live_pages
-from tagrank_es.elastic.schema.documents import PUBLIC, batch_of, public_among
+from tagrank_es.elastic.schema.documents import PUBLIC, batch_fields, batch_of, public_among
 from tagrank_es.elastic.schema.numbers import as_steps, from_steps
-from tagrank_es.engines.statistics import SAMPLE_SIZE
+from tagrank_es.engines.statistics import SAMPLE_SIZE, SAMPLED
 from tagrank_es.runtime.parallel import map_ahead
 
-_FIELDS = ["hash", "owner_hash", "private", "digest", "tags", "concepts.visual", "vectors.visual"]
+_FIELDS = ["digest", *batch_fields(SAMPLED)]
 _KEYS_AT_ONCE = 10_000
 _DOCUMENTS_AT_ONCE = 1_000
 
 
 class Sample(NamedTuple):
-    batch: Batch  # With just what methods use of a sample: no ids, spellings or places.
+    batch: Batch  # With just what methods may use of a sample.
     digests: Ints  # Of the documents, so that the next snapshot need not read them again.
 
     @classmethod
     def of(cls, batch: Batch, digests: Ints) -> "Sample":
         bare = replace(
-            batch,
-            ids=[""] * len(batch),
-            spellings=batch.tags,
-            autotags=SparseRows.empty(len(batch)),
-            concepts={modality: bags for modality, bags in batch.concepts.items() if modality == "visual"},
-            vectors={modality: rows for modality, rows in batch.vectors.items() if modality == "visual"},
-            vector_model=None,
+            Batch.bare(batch.hashes, batch.owners),
+            private=batch.private,
+            spellings=batch.spellings,
+            concepts={modality: rows for modality, rows in batch.concepts.items() if modality in SAMPLED},
+            vectors={modality: rows for modality, rows in batch.vectors.items() if modality in SAMPLED},
+            coordinates=batch.coordinates,
+            days=batch.days,
         )
         return cls(bare, digests)
 
@@ -55,8 +55,8 @@ class Sample(NamedTuple):
             names = np.frombuffer(msgspec.json.encode(bags.names), np.uint8)
             columns = {"starts": bags.starts, "ids": bags.ids, "weights": bags.weights, "names": names}
             arrays |= {f"{name}.{column}": array for column, array in columns.items()}
-        if "visual" in batch.vectors:
-            arrays["vectors"] = as_steps(batch.vectors["visual"])
+        arrays |= {f"{modality}.vectors": as_steps(rows) for modality, rows in batch.vectors.items()}
+        arrays |= {"coordinates": batch.coordinates, "days": batch.days}
         np.savez(stream, **arrays)
         return stream.getvalue()
 
@@ -70,18 +70,18 @@ class Sample(NamedTuple):
             )
             return SparseRows(starts, ids, weights, msgspec.json.decode(names.tobytes()))
 
-        size = len(arrays["hashes"])
-        batch = Batch(
-            [""] * size,
-            arrays["hashes"],
-            arrays["owners"],
-            np.zeros(size, np.bool_),
-            bags("tags"),
-            SparseRows.empty(size),
-            {"visual": bags("visual")} if "visual.ids" in arrays else {},
-            {"visual": from_steps(arrays["vectors"])} if "vectors" in arrays else {},
+        vectors = {modality: f"{modality}.vectors" for modality in SAMPLED}
+        if is_format_1 := "days" not in arrays:  # It has just the visual modality, and no places or times.
+            vectors = {"visual": "vectors"}
+        batch = replace(
+            Batch.bare(arrays["hashes"], arrays["owners"]),
+            spellings=bags("tags"),
+            concepts={modality: bags(modality) for modality in SAMPLED if f"{modality}.ids" in arrays},
+            vectors={modality: from_steps(arrays[key]) for modality, key in vectors.items() if key in arrays},
         )
-        return cls(batch, arrays["digests"])
+        if is_format_1:  # Digests that match no document, so that the next sample reads them all again.
+            return cls(batch, np.full(len(batch), -1))
+        return cls(replace(batch, coordinates=arrays["coordinates"], days=arrays["days"]), arrays["digests"])
 
 
 class LowestHashes:
@@ -129,4 +129,4 @@ def _read(cluster: Cluster, index: str, hashes: Ints) -> Sample:
     hits = hits_of(cluster.search(index, {"query": query, "size": len(hashes), "_source": _FIELDS}))
     documents = [hit["_source"] for hit in hits]
     digests = np.array([document["digest"] for document in documents], np.int64)
-    return Sample.of(batch_of([""] * len(hits), documents, ["visual"]), digests)
+    return Sample.of(batch_of([""] * len(hits), documents, SAMPLED), digests)

@@ -14,9 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.columns.arrays import Flags, Ints, compiled, without_allocation
+from tagrank_es.columns.arrays import Flags, Floats, Ints, compiled, without_allocation
 from tagrank_es.columns.simd import LANES
-from tagrank_es.engines.voters import Voters
 
 LAST_PLACE = 0x7FFF_FFFF
 _PHOTOS_AN_OWNER = 3  # An owner with several near photos is met that much sooner.
@@ -82,7 +81,10 @@ def trim(lists: Shortlists, query: int, photos_seen: int) -> None:
 
 @compiled
 def read_out(
-    best: Ints, index: tuple[Ints, Ints, Ints], askers: tuple[Ints, Ints, Ints], voters: Voters
+    best: Ints,
+    index: tuple[Ints, Ints, Ints],
+    askers: tuple[Ints, Ints, Ints],
+    voters: tuple[Ints, Ints, Floats],
 ) -> None:
     """Turn rows of keys, sorted upward, into voters, leaving out each asker and its owner.
 
@@ -93,13 +95,13 @@ def read_out(
     for query in range(len(best)):
         row, own_hash, own_owner, found = askers[0][query], askers[1][query], askers[2][query], 0
         for key in best[query, ::-1]:
-            if key == 0 or found == voters.handles.shape[1]:
+            if key == 0 or found == voters[0].shape[1]:
                 break
             place = LAST_PLACE - (key & LAST_PLACE)
             if owners[place] != own_owner and hashes[place] != own_hash:
-                voters.handles[row, found] = handles[place]
-                voters.owners[row, found] = owners[place]
-                voters.similarities[row, found] = np.int32(key >> 32).view(np.float32)
+                voters[0][row, found] = handles[place]
+                voters[1][row, found] = owners[place]
+                voters[2][row, found] = np.int32(key >> 32).view(np.float32)
                 found += 1
 
 

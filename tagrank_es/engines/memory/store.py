@@ -123,9 +123,8 @@ class MemoryStore:
         photo_id, about, private = batch.ids[place], batch.details[place], bool(batch.private[place])
         self.delete([photo_id])
         row = self._row_of[photo_id] = len(self._cards)
-        card = Card(
-            photo_id, private, about.owner, about.title, about.url, about.location, tags, stored.photo
-        )
+        location = batch.location(place)
+        card = Card(photo_id, private, about.owner, about.title, about.url, location, tags, stored.photo)
         card.inferred, card.file = stored.inferred, about.file
         self._cards.append(msgspec.msgpack.encode(card))
         self._hashes.append(batch.hashes[place])

@@ -7,6 +7,7 @@ Each tag u of the photo nominates the M tags c that are most often beside it, at
     damped(k, n)   = k / (k + |k - ln n|)
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,8 @@ class Cooccurrence(Method):
         nominated = SparseRows.from_matrix(
             _nominees(context), context.statistics.derive(PairTable).names
         ).compact()
-        return nominated.without(listed).heaviest(self.settings.suggest)
+        tags = listed.beside(nominated.without(listed).heaviest(self.settings.suggest))
+        return replace(tags, weights=self.score(context, tags)).without(listed)
 
 
 def _nominees(context: QueryContext) -> Any:

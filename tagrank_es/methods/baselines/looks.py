@@ -9,6 +9,7 @@ import numpy as np
 from tagrank_es.columns.arrays import Flags, Floats, Ints
 from tagrank_es.columns.dots import paired_dots
 from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.engines.counting import count_votes
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.engines.voters import Voters
 from tagrank_es.methods.baselines import LacksDataError
@@ -34,7 +35,7 @@ def visual_voters(context: QueryContext) -> Voters:
 def visual_votes(context: QueryContext, tags: SparseRows) -> tuple[Ints, Floats]:
     """For each entry, its votes and the number of voters, which is NaN where there are none."""
     voters = visual_voters(context)
-    votes = context.corpus.count_votes(tags, [voters], [context.settings.k])[0, 0]
+    votes = count_votes(tags, voters, [context.settings.k])[0]
     return votes, np.where(voters.found, voters.found, np.nan)[tags.rows]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.engines.counting import popular_tags
 from tagrank_es.methods.baselines.looks import visual_voters
 from tagrank_es.methods.baselines.pairs import Pairs
 from tagrank_es.methods.context import QueryContext
@@ -22,7 +23,7 @@ class TagSet(Method):
 
     def score(self, context: QueryContext, tags: SparseRows) -> Floats:
         voters = visual_voters(context)
-        (theirs,) = context.corpus.popular_tags([voters], COMMONEST)
+        theirs = popular_tags(voters, COMMONEST)
         links = Pairs(context).links(tags, theirs)
         support = np.bincount(
             links.entries, links.similarities() * theirs.weights[links.others], len(tags.ids)

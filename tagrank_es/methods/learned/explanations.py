@@ -8,7 +8,7 @@ from tagrank_es.columns.arrays import Floats
 from tagrank_es.methods.learned.features.table import VIEWS, Features
 from tagrank_es.methods.learned.model import Model, base_margin
 from tagrank_es.methods.learned.rules import Rules
-from tagrank_es.results import Tally
+from tagrank_es.results import VoteCount
 
 _WORTH_SAYING = 0.12  # In grades.
 _MOST_SAID = 3
@@ -50,12 +50,12 @@ _VOTERS = {
 }
 
 
-def give_reasons(model: Model, evidence: Features, rules: Rules) -> list[tuple[list[Tally], list[str]]]:
+def give_reasons(model: Model, evidence: Features, rules: Rules) -> list[tuple[list[VoteCount], list[str]]]:
     moves = _moves(model, evidence)
     return [
         (
             [
-                Tally(name, int(v.cast[1, entry]), float(v.expected[1, entry]))
+                VoteCount(name, int(v.cast[1, entry]), float(v.expected[1, entry]))
                 for name, v in evidence.votes.items()
             ],
             _from_context(evidence, rules, entry) + _from_trees(evidence, moves, entry),

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from tagrank_es.columns.arrays import Flags, Floats
 from tagrank_es.columns.sparse import SparseRows
-from tagrank_es.errors import SettingsError
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.image_text import ImageText
 from tagrank_es.methods.learned.explanations import give_reasons
@@ -14,17 +13,17 @@ from tagrank_es.methods.learned.rules import Rules
 from tagrank_es.methods.learned.suggestions import candidates, likelihoods
 from tagrank_es.methods.method import Method
 from tagrank_es.photo import Modality
-from tagrank_es.results import Tally
+from tagrank_es.results import VoteCount
 from tagrank_es.settings import Settings
 
 _EVIDENCE: tuple[Modality, ...] = ("geo", "place", "visual", "caption", "event")
 
 
 class Learned(Method):
+    gives_probabilities = True
+
     def __init__(self, settings: Settings, model: Model | None = None) -> None:
         super().__init__(settings)
-        if settings.min_score is not None and not 0 <= settings.min_score <= 1:
-            raise SettingsError(f"min_score is a probability, from 0 to 1, not {settings.min_score}")
         self.model = model or (load_model(settings.model) if settings.model else shipped_model())
         self._image_text = ImageText(settings.vision) if settings.vision else None
         # Through `text` a tag votes for itself, so `caption` takes its place.
@@ -52,7 +51,9 @@ class Learned(Method):
         assert self.model.suggester
         merit = likelihoods(self.model.suggester, evidence) * self._probabilities(context, evidence) ** 0.1
         is_new = evidence.tags.positions >= listed.sizes[evidence.tags.rows]
-        return replace(evidence.tags, weights=merit).where(is_new).heaviest(self.settings.suggest)
+        chosen = replace(evidence.tags, weights=merit).where(is_new).heaviest(self.settings.suggest)
+        tags = listed.beside(chosen)
+        return replace(tags, weights=self.score(context, tags)).without(listed)
 
     def suggestion_evidence(self, context: QueryContext, listed: SparseRows) -> Features:
         """For the listed tags, then the candidates, which are too many for the image-text model."""
@@ -63,7 +64,7 @@ class Learned(Method):
             company=True,
         )
 
-    def explain(self, context: QueryContext, tags: SparseRows) -> list[tuple[list[Tally], list[str]]]:
+    def explain(self, context: QueryContext, tags: SparseRows) -> list[tuple[list[VoteCount], list[str]]]:
         evidence = self.evidence(context, tags)
         return give_reasons(self.model, evidence, Rules.of(context, evidence))
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Floats, logistic
 from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.engines.counting import popular_tags
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.learned.features.cooccurrence import COMPANIONS, Cooccurrence
@@ -23,7 +24,8 @@ _FROM_EACH_SOURCE = 25
 def candidates(context: QueryContext, listed: SparseRows, modalities: tuple[Modality, ...]) -> SparseRows:
     limit = _FROM_EACH_SOURCE + context.settings.suggest
     found = _usual_company(context, listed, limit)
-    for popular in context.corpus.popular_tags(list(find_voters(context, modalities).values()), limit):
+    for voters in find_voters(context, modalities).values():
+        popular = popular_tags(voters, limit)
         found = found.beside(popular.without(listed).without(found))
     return found.compact()
 

@@ -11,6 +11,8 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Flags, Floats, Ints
 from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.engines.counting import count_votes
+from tagrank_es.engines.protocol import photos_as_owners, real_owners
 from tagrank_es.engines.voters import Voters
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.image_text import ImageText
@@ -26,9 +28,6 @@ from tagrank_es.vision import DESCRIPTOR
 
 # How much can be seen of a photo. Each view has its own trees.
 VIEWS = ("tags", "concepts", "vectors", "vision")
-
-# Common kinds of scene and place are all in a pool this size, and a larger one ranks no better.
-POOLS: dict[Modality, int] = {"visual": 80_000, "geo": 80_000}
 
 Columns = dict[str, Floats]
 
@@ -100,7 +99,9 @@ def with_sight(evidence: Features, context: QueryContext, model: ImageText, want
 def find_voters(context: QueryContext, modalities: tuple[Modality, ...]) -> dict[Modality, Voters]:
     _, k, deepest = _depths(context)
     wanted = {modality: deepest if modality == "visual" else k for modality in modalities}
-    return context.voters(wanted, pools=POOLS)
+    return context.voters(
+        wanted, sample_owners=real_owners if context.statistics.by_owner else photos_as_owners
+    )
 
 
 def _depths(context: QueryContext) -> list[int]:
@@ -111,7 +112,7 @@ def _votes(
     context: QueryContext, tags: SparseRows, modalities: tuple[Modality, ...], usage: Usage
 ) -> dict[Modality, Votes]:
     neighbours, depths = find_voters(context, modalities), _depths(context)
-    counts = context.corpus.count_votes(tags, list(neighbours.values()), depths)
+    counts = [count_votes(tags, voters, depths) for voters in neighbours.values()]
     votes = {}
     for (modality, voters), cast in zip(neighbours.items(), counts, strict=True):
         voters = np.minimum(voters.found[tags.rows], np.array(depths)[:, None])

@@ -1,14 +1,43 @@
-"""Counts the tags of voters. The voters' tags are numbers in rows, as in `SparseRows`."""
+"""Counts the tags of voters, whichever engine found them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from tagrank_es.columns.arrays import Ints, compiled
+from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.engines.voters import Voters, VoterTable
 
 Tags = tuple[Ints, Ints]  # Starts and ids.
 
 
+def count_votes(tags: SparseRows, voters: Voters, depths: Sequence[int]) -> Ints:
+    """At [d, e], how many of the first `depths[d]` voters carry the tag of entry e."""
+    carried, votes = voters.table.tags, np.zeros((len(depths), len(tags.ids)), np.int32)
+    asked, theirs = (tags.starts, tags.ids_in(carried.numbering)), (carried.starts, carried.ids)
+    _count_votes(asked, theirs, len(carried.names), voters.handles, np.array(depths), votes)
+    return votes
+
+
+def popular_tags(voters: Voters, limit: int) -> SparseRows:
+    """Each photo's most voted tags, weighted by their votes. Ties go by name."""
+    carried = voters.table.derive(_alphabetical)
+    size = len(carried.names)
+    best = _tally_all((carried.starts, carried.ids), size, voters.handles, limit)
+    votes, from_end = np.divmod(best[best > 0], max(size, 1))
+    rows, ids = np.nonzero(best)[0], size - 1 - from_end
+    return SparseRows.from_entries(len(best), rows, ids, votes.astype(np.float32), carried.names).compact()
+
+
+def _alphabetical(table: VoterTable) -> SparseRows:
+    """The table's tags, numbered in the order of their names."""
+    tags = table.tags
+    return replace(tags, ids=tags.alphabetical_ranks()[tags.ids].astype(np.int32), names=sorted(tags.names))
+
+
 @compiled
-def count_votes(
+def _count_votes(
     asked: Tags, carried: Tags, vocabulary: int, handles: Ints, depths: Ints, votes: Ints
 ) -> None:
     """Set votes[d, e] for each asked entry e. An id of -1 is a tag that nobody carries."""
@@ -30,7 +59,7 @@ def count_votes(
 
 
 @compiled
-def tally_all(carried: Tags, vocabulary: int, handles: Ints, limit: int) -> Ints:
+def _tally_all(carried: Tags, vocabulary: int, handles: Ints, limit: int) -> Ints:
     """Each row's `limit` most voted tags, as votes * vocabulary + (vocabulary - 1 - id), or 0."""
     starts, ids = carried
     tally, seen = np.zeros(vocabulary, np.int64), np.empty(vocabulary, np.int32)
