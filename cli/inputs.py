@@ -56,18 +56,32 @@ class InputOptions:
             help="Keep one photo an owner, with five or more tags, a description, a location and autotags.",
         ),
     ] = False
+    images: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Open the image files that records name, if they lie in here."),
+    ] = None
+    fetch: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="HOST", help="Download the images that records name on this host. May be repeated."
+        ),
+    ] = None
 
-    def read(self, sources: Sequence[str], outcome: Outcome) -> Iterable[Photo]:
-        options = ReadOptions(
+    def options(self) -> ReadOptions:
+        return ReadOptions(
             fields=_fields(self.field or []),
             tag_separator=self.tag_separator and SEPARATORS.get(self.tag_separator, self.tag_separator),
             date_order=self.date_order,
             encoding=self.encoding,
             autotags=self.autotags,
             paper_selection=self.paper_selection,
+            images=self.images,
+            fetch=[host for hosts in self.fetch or () for host in hosts.split(",")],
         )
+
+    def read(self, sources: Sequence[str], outcome: Outcome) -> Iterable[Photo]:
         photos = read_photos(
-            *sources, options=options, on_reject=outcome.reject, on_notice=say, skipped=outcome.counts
+            *sources, options=self.options(), on_reject=outcome.reject, on_notice=say, skipped=outcome.counts
         )
         return progress(photos, "reading")
 

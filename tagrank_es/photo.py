@@ -8,8 +8,10 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-Modality = Literal["geo", "place", "visual", "text", "caption", "event"]
-MODALITIES: tuple[Modality, ...] = get_args(Modality)
+Modality = Literal["geo", "place", "visual", "text", "caption", "event", "salient"]
+VECTOR_NAMES: tuple[Modality, ...] = get_args(Modality)
+# Photos vote in these. `salient` only names the vector of an image's salient region.
+MODALITIES: tuple[Modality, ...] = tuple(name for name in VECTOR_NAMES if name != "salient")
 
 # What sort of thing a tag names.
 Kind = Literal["subject", "place", "person", "event", "time", "style", "gear", "admin", "other"]
@@ -48,6 +50,7 @@ class Photo(Struct, kw_only=True, gc=False):
     private: bool = False
     image: str | None = None  # The path of its file, as the record gives it. Nothing opens this.
     file: str | None = None  # The image file it was read from. No record can set this.
+    link: str | None = None  # The symbolic link by which `file` was found, if any.
     origin: Origin | None = None
 
 

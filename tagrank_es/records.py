@@ -4,7 +4,7 @@ import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 import msgspec
 import numpy as np
@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from tagrank_es.errors import RecordError
-from tagrank_es.photo import MODALITIES, Location, Modality, Photo, tag_key
+from tagrank_es.photo import VECTOR_NAMES, Location, Modality, Photo, tag_key
 
 MAX_RECORD_BYTES = 1_000_000
 MAX_TAGS = 1_000
@@ -21,6 +21,7 @@ MAX_CONCEPTS = 1_000  # Elasticsearch takes at least 1,024 clauses in a query.
 MAX_DIMENSIONS = 4_096  # Elasticsearch's limit for a dense vector,
 MAX_ID_BYTES = 512  # and for a document id.
 
+VotingModality = Literal["geo", "place", "visual", "text", "caption", "event"]
 Decoded = TypeVar("Decoded")
 Name = Annotated[str, Meta(max_length=MAX_NAME_LENGTH)]
 Weight = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
@@ -42,7 +43,7 @@ class Record(Struct, gc=False, omit_defaults=True):
     description: str | int | float | None = None
     tags: Annotated[list[Name | int | float | None], Meta(max_length=MAX_TAGS)] | None = None
     location: RecordLocation | None = None
-    concepts: dict[Modality, Concepts | None] | None = None
+    concepts: dict[VotingModality, Concepts | None] | None = None
     vectors: dict[Modality, Vector | None] | None = None
     vector_model: Name | None = None
     taken: str | None = None
@@ -94,7 +95,7 @@ def exact_photo(record: Mapping[str, Any]) -> Photo | None:
 def _parse(record: dict[str, Any], decoder: msgspec.json.Decoder[Any]) -> Photo:
     arrays = {}
     if type(vectors := record.get("vectors")) is dict:  # JSON would make an object of each of their numbers.
-        arrays = {name: vectors[name] for name in MODALITIES if _is_vector(vectors.get(name))}
+        arrays = {name: vectors[name] for name in VECTOR_NAMES if _is_vector(vectors.get(name))}
         record["vectors"] = {name: vector for name, vector in vectors.items() if name not in arrays}
     try:
         text = _ENCODER.encode(record)

@@ -1,17 +1,16 @@
 """An existing Elasticsearch index, as it was when reading began. It is never written to."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
 from tagrank_es.elastic.client import Cluster, Json
 from tagrank_es.elastic.errors import AccessError, ClusterError
 from tagrank_es.elastic.paging import frozen_pages
-from tagrank_es.errors import InputError, RecordError
+from tagrank_es.errors import InputError
 from tagrank_es.readers.entries import Entry
 from tagrank_es.readers.index_url import locate
 from tagrank_es.readers.options import Reading
-from tagrank_es.readers.tables.rows import Row, read_rows
+from tagrank_es.readers.tables.rows import read_rows
 from tagrank_es.records import Record
 
 _PATIENCE = 30  # Seconds for which a cluster that has begun to answer may be down or busy.
@@ -19,19 +18,9 @@ _SIGN_IN = "set TAGRANK_SOURCE_API_KEY, or TAGRANK_SOURCE_USER and TAGRANK_SOURC
 
 
 def read_index(url: str, reading: Reading) -> Iterator[Entry]:
-    waiting: deque[str] = deque()  # The documents read ahead, since a rejection has no line to name.
-
-    def rows() -> Iterator[Row]:
-        for hit in _hits(url):
-            waiting.append(hit["_id"])
-            yield None, _fields(hit, with_id="id" in reading.options.fields)
-
-    for _, found in read_rows(rows(), replace(reading, longitude_first=True)):
-        document = waiting.popleft()
-        yield (
-            None,
-            RecordError(f"document {document!r}: {found}") if isinstance(found, RecordError) else found,
-        )
+    """The photos of the index, alias or pattern that the URL names."""
+    rows = ((hit["_id"], _fields(hit, with_id="id" in reading.options.fields)) for hit in _hits(url))
+    return read_rows(rows, replace(reading, longitude_first=True))
 
 
 def _hits(url: str) -> Iterator[Json]:

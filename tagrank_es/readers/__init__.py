@@ -11,7 +11,7 @@ from tagrank_es.readers.objects import photo_from_json, read_in_memory
 from tagrank_es.readers.options import Reading, ReadOptions
 from tagrank_es.readers.rejections import OnReject, Rejection, RejectionWatch, refuse, report
 from tagrank_es.readers.selection import paper_selection
-from tagrank_es.readers.sources import read_sources
+from tagrank_es.readers.sources import Sources
 
 __all__ = [
     "PhotoLike",
@@ -51,7 +51,7 @@ def read_photos(
     """
     options = options or ReadOptions()
     skipped = Counter() if skipped is None else skipped
-    found = read_sources([fspath(source) for source in sources], options, skipped, on_notice)
+    found = Sources([fspath(source) for source in sources], options, skipped, on_notice).read()
     return _accepted(found, options, on_reject, skipped)
 
 

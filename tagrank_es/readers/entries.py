@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tagrank_es.errors import InputError, RecordError
 from tagrank_es.photo import Photo
@@ -14,11 +14,19 @@ from tagrank_es.readers.rejections import refuse as refuse
 
 Raw = TypeVar("Raw")
 
-# A line or row number (None where the record is a whole file), and what was found there.
-Entry = tuple[int | None, Photo | RecordError]
+Line = int | str | None  # The number of a line or row, the id of a document, or None for a lone record.
+Entry = tuple[Line, Photo | RecordError]
+Row = tuple[Line, dict[str, Any] | Photo | RecordError]  # Values by name, or what a reader has made of them.
 
 
-def entry(line: int | None, parse: Callable[[Raw], Photo], raw: Raw) -> Entry:
+def rejection_at(source: str, line: Line, cause: str) -> Rejection:
+    """The rejection of what was found at a line."""
+    if isinstance(line, str):
+        return Rejection(source, None, f"document {line!r}: {cause}")
+    return Rejection(source, line, cause)
+
+
+def entry(line: Line, parse: Callable[[Raw], Photo], raw: Raw) -> Entry:
     try:
         return line, parse(raw)
     except RecordError as error:
@@ -28,7 +36,7 @@ def entry(line: int | None, parse: Callable[[Raw], Photo], raw: Raw) -> Entry:
 class LineError(InputError):
     """A line past which a source cannot be read."""
 
-    def __init__(self, line: int | None, cause: str) -> None:
+    def __init__(self, line: Line, cause: str) -> None:
         super().__init__(cause)
         self.line = line
 
@@ -46,4 +54,4 @@ def naming(source: str) -> Iterator[None]:
         raise
     except (InputError, OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())
-        raise SourceError(str(Rejection(source, getattr(error, "line", None), cause))) from None
+        raise SourceError(str(rejection_at(source, getattr(error, "line", None), cause))) from None

@@ -3,6 +3,7 @@
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
+from typing import Literal
 
 from tagrank_es.errors import InputError
 from tagrank_es.readers.entries import Entry
@@ -24,26 +25,39 @@ _ARRAY_START = re.compile(rb"\[\s*[{\]]")
 _SPREAD_OBJECT = re.compile(rb'\{[ \t]*[\r\n]|\{[^\n]*[,\[{]\s*?\n[ \t]+["{]|\{[^\n]*\}\r\{')
 
 
-def read_file(reading: Reading, autotags: Autotags | None) -> Iterator[Entry]:
-    with open_bytes(reading.source) as stream:
-        head = stream.peek()
-        text = head.removeprefix(BOM_UTF8).lstrip()
-        if head.startswith(PARQUET_START):
-            from tagrank_es.readers.tables.arrow import read_parquet  # pyarrow is slow to import.
+Format = Literal["parquet", "json", "jsonl", "yfcc", "table"]
 
-            yield from read_parquet(stream, reading)
-        elif cause := _misnamed_or_binary(text, reading):
-            raise InputError(cause)
-        elif _ARRAY_START.match(text) or _SPREAD_OBJECT.match(text):
-            yield from read_json_array(stream, reading)
-        elif text.startswith(b'{"') or (
-            _OBJECT_LINE.search(text) and not _TABLE_ENDING.search(reading.source)
-        ):
-            yield from read_jsonl(stream, reading)
-        elif is_yfcc(text):
-            yield from read_yfcc(stream, reading, autotags)
-        else:
-            yield from read_photo_table(stream, reading)
+
+def read_file(reading: Reading, autotags: Autotags | None) -> Iterator[Entry]:
+    """The photos in a file of records, or on standard input."""
+    with open_bytes(reading.source) as stream:
+        match format_of(stream.peek(), reading):
+            case "parquet":
+                from tagrank_es.readers.tables.arrow import read_parquet  # pyarrow is slow to import.
+
+                yield from read_parquet(stream, reading)
+            case "json":
+                yield from read_json_array(stream, reading)
+            case "jsonl":
+                yield from read_jsonl(stream, reading)
+            case "yfcc":
+                yield from read_yfcc(stream, reading, autotags)
+            case "table":
+                yield from read_photo_table(stream, reading)
+
+
+def format_of(head: bytes, reading: Reading) -> Format:
+    """The format of a file that starts with `head`. Raises `InputError` if it has none that tagrank reads."""
+    text = head.removeprefix(BOM_UTF8).lstrip()
+    if head.startswith(PARQUET_START):
+        return "parquet"
+    if cause := _misnamed_or_binary(text, reading):
+        raise InputError(cause)
+    if _ARRAY_START.match(text) or _SPREAD_OBJECT.match(text):
+        return "json"
+    if text.startswith(b'{"') or (_OBJECT_LINE.search(text) and not _TABLE_ENDING.search(reading.source)):
+        return "jsonl"
+    return "yfcc" if is_yfcc(text) else "table"
 
 
 def _misnamed_or_binary(text: bytes, reading: Reading) -> str | None:

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -52,11 +53,14 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The trimmed id, tag and grade of each row that is not empty, with its line number."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as lines:
-            line, separator, header = _header(path, lines)
-            # In a TSV, a quote is part of the tag.
-            quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-            rows = csv.reader(chain([""] * line, lines), delimiter=separator, quoting=quoting)  # type: ignore[arg-type]
-            for row in rows:
+            line, separator, header, quoted = _header(path, lines)
+            # In a TSV, a quote is part of the tag, unless the header shows that its writer uses quotes.
+            quoting = csv.QUOTE_NONE if separator == "\t" and not quoted else csv.QUOTE_MINIMAL
+            split = partial(csv.reader, delimiter=separator, quoting=quoting, skipinitialspace=True)
+            rows = split(chain([""] * line, lines))
+            for written in rows:
+                # A spreadsheet that took each line for one cell saves it in quotes.
+                row = next(split(written)) if quoted and len(written) == 1 else written
                 cells = [cell.strip() for cell in row] + [""] * (len(header) - len(row))
                 if any(cells[len(header) :]):
                     raise InputError(f"{path}:{rows.line_num}: {len(row)} cells under {len(header)} columns")
@@ -68,13 +72,13 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         raise InputError(f"{path}:{rows.line_num}: {error}") from None
 
 
-def _header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
-    """The header's line number, separator and names. A title may stand above it."""
+def _header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str], bool]:
+    """The header's line, separator and names, and whether it has quotes. A title may stand above it."""
     for number, line in zip(range(1, 21), lines, strict=False):
         for separator in "\t,;":
             names = [name.strip().strip('"').lower() for name in line.split(separator)]
             if all(column in names for column in _COLUMNS):
                 if twice := [column for column in _COLUMNS if names.count(column) > 1]:
                     raise InputError(f"{path}:{number}: two columns are named {twice[0]}")
-                return number, separator, names
+                return number, separator, names, '"' in line
     raise InputError(f"{path}:1: a header must name the columns id, tag and grade")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from tagrank_es.photo import MODALITIES
+from tagrank_es.photo import MODALITIES, VECTOR_NAMES
 
 # Where a source has several names of one field, the earliest here wins.
 USUAL_NAMES: dict[str, list[str]] = {
@@ -21,16 +21,21 @@ USUAL_NAMES: dict[str, list[str]] = {
         "taken": "datetaken takenat takendate datetimeoriginal capturedate capturetime capturedat"
         " datecreated createdate datetime date",
         "url": "imageurl photourl downloadurl",
+        "image": "imagepath imagefile sourcefile filepath path filename file originalfilename photo",
         "private": "isprivate hidden ishidden confidential isconfidential",
         "public": "ispublic visibility",
         "privacy": "privacylevel privacystatus privacysetting privacysettings accesslevel",
         "concepts": "",
         "vectors": "",
         "vector_model": "",
-        **{f"{kind}.{modality}": "" for kind in ("concepts", "vectors") for modality in MODALITIES},
+        **{f"concepts.{modality}": "" for modality in MODALITIES},
+        **{f"vectors.{name}": "" for name in VECTOR_NAMES},
     }.items()
 }
 
+# Names that are too vague to count anywhere but in Flickr's export, which its `photopage` gives away.
+FLICKR_NAMES = USUAL_NAMES | {"title": ["title", "name"], "url": ["url", "original"]}
+ONE_TAG_NAMES = ("tag", "keyword")
 PRIVACY_FIELDS = frozenset({"private", "public", "privacy"})  # Every column of these is read, not just one.
 
 

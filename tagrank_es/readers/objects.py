@@ -8,11 +8,12 @@ from msgspec.structs import asdict, replace
 
 from tagrank_es.errors import InputError, RecordError
 from tagrank_es.photo import Location, Photo
-from tagrank_es.readers.entries import Entry, SourceError
+from tagrank_es.readers.entries import Entry, Row, SourceError, rejection_at
+from tagrank_es.readers.images.named import NamedImages
 from tagrank_es.readers.options import Reading, ReadOptions
 from tagrank_es.readers.rejections import Rejection
 from tagrank_es.readers.tables.jsonl import json_row
-from tagrank_es.readers.tables.rows import Row, read_rows
+from tagrank_es.readers.tables.rows import read_rows
 from tagrank_es.records import MAX_TAGS, distinct_tags, exact_photo
 
 _DEFAULTS = ReadOptions()
@@ -36,8 +37,8 @@ def photo_from_json(text: bytes) -> Photo:
 def read_in_memory(source: Any, reading: Reading) -> Iterator[Photo | Rejection]:
     """There is no file to blame here, so records that cannot be understood raise `RecordError`."""
     try:
-        for number, found in _entries(source, reading):
-            yield found if isinstance(found, Photo) else Rejection(reading.source, number, str(found))
+        for number, found in NamedImages(reading.options, reading.skipped).attach(_entries(source, reading)):
+            yield found if isinstance(found, Photo) else rejection_at(reading.source, number, str(found))
     except SourceError:
         raise
     except InputError as error:
@@ -74,7 +75,7 @@ def _checked(photo: Photo) -> Photo | RecordError:
     if photo.origin and type(tags) is list and len(tags) <= MAX_TAGS and distinct_tags(tags) == tags:
         return photo
     fields = asdict(photo)
-    kept = {name: fields.pop(name) for name in ("file", "origin")}
+    kept = {name: fields.pop(name) for name in ("file", "link", "origin")}
     if isinstance(photo.location, Location):
         fields["location"] = asdict(photo.location)
     found = exact_photo(fields) or _read_alone(fields)

@@ -18,7 +18,7 @@ from tagrank_es.photo import Location
 from tagrank_es.readers.images.pixels import image_path, open_image
 
 register_heif_opener()
-ENDINGS = [".jpg", ".png", ".webp", ".tif", ".heic"]
+ENDINGS = [".jpg", ".png", ".webp", ".tif", ".heic", ".avif"]
 
 
 @pytest.fixture(scope="session")
@@ -199,7 +199,7 @@ def test_a_folder_without_images_is_an_error(survey, tmp_path):
 def test_a_record_cannot_name_a_local_file(survey, saved, tmp_path):
     path = picture(tmp_path / "a.jpg")
     record = saved(json.dumps({"id": 1, "tags": [], "url": path.as_uri(), "file": str(path)}), "a.jsonl")
-    assert [image_path(photo) for photo in survey(record, path).photos] == [None, path]
+    assert [image_path(survey(source).photos[0]) for source in (record, path)] == [None, path]
 
 
 def test_a_missing_extra_names_its_install_command(tmp_path):

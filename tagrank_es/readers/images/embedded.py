@@ -1,46 +1,73 @@
-"""The metadata inside an image file. Pillow parses it; this says which tags mean what."""
+"""The metadata inside an image file. Pillow finds the blocks; this says which of their tags mean what."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from tagrank_es.errors import needs_extra
+from tagrank_es.errors import RecordError, needs_extra
 from tagrank_es.readers.images import png
+from tagrank_es.readers.images.iptc import decode_text, read_iptc
 from tagrank_es.readers.images.metadata import Metadata, degrees, position, stamp
+from tagrank_es.readers.images.pixels import opened
 from tagrank_es.readers.images.xmp import read_xmp
 from tagrank_es.records import RecordLocation
 
 with needs_extra("images"):
-    from PIL import Image, IptcImagePlugin
+    from PIL import Image, TiffTags
     from PIL.ExifTags import GPS, IFD, Base
     from PIL.ImageFile import ImageFile
 
-# Datasets of IPTC's application record.
-_TITLE, _KEYWORDS, _DATE, _TIME, _BY_LINE, _HEADLINE, _CAPTION = 5, 25, 55, 60, 80, 105, 120
-_KEYWORD_BYTES = 64  # IPTC cuts longer keywords short.
+_IPTC_RESOURCE = 0x0404  # Among Photoshop's.
 _CAMERA_CAPTIONS = {"OLYMPUS DIGITAL CAMERA", "SONY DSC", "MINOLTA DIGITAL CAMERA", "SAMSUNG", "default"}
 
 
-def read_embedded(image: ImageFile) -> list[Metadata]:
-    """The image's XMP, EXIF and IPTC, most trusted first. No pixel is decoded."""
-    datasets: Mapping[tuple[int, int], Any] = IptcImagePlugin.getiptcinfo(image) or {}
-    if image.format == "PNG" and image.fp:
-        image.info.update(png.read_chunks(image.fp))
-        datasets = png.iptc_datasets(image.info)
-    packet = image.info.get("xmp")
+def read_embedded(path: Path, on_damage: Callable[[str], None]) -> list[Metadata]:
+    """The image's XMP, IPTC and EXIF, most trusted first. No pixel is decoded."""
+    with opened(path) as image:
+        if image.format == "PNG" and image.fp:
+            image.info.update(png.read_chunks(image.fp))
+        iptc = read_iptc(_iptc_block(image))
+        try:
+            exif = _exif(Image.Image.getexif(image))  # PNG's own method would decode the pixels.
+        except Exception:  # Pillow meets damage with errors of every type.
+            on_damage("EXIF")
+            exif = Metadata()
+        packet = image.info.get("xmp") or png.raw_profile(image.info, "xmp")
+        return [*_by_trust(packet, iptc, exif), png.own_text(image.info)]
+
+
+def read_raw(path: Path) -> list[Metadata]:
+    """The same for a RAW file. Most are laid out as TIFF is; the others give nothing."""
+    try:
+        with path.open("rb") as file, suppress(Exception):
+            tags = Image.Exif()
+            tags.load_from_fp(file)
+            return _by_trust(tags.get(Base.XMLPacket, b""), Metadata(), _exif(tags))
+    except OSError as error:
+        raise RecordError(error.strerror) from None
+    return []
+
+
+def _by_trust(packet: bytes | str, iptc: Metadata, exif: Metadata) -> list[Metadata]:
     xmp = read_xmp(packet.encode() if isinstance(packet, str) else packet) if packet else Metadata()
-    iptc = _iptc(datasets)
-    iptc.tags = [tag for tag in iptc.tags if not _is_cut_from(tag, xmp.tags)]
-    exif = _exif(Image.Image.getexif(image))  # PNG's own method would decode the pixels.
     # The camera's own time and fix come first, as the time in XMP may be just a day.
-    camera = Metadata(taken=exif.taken, location=exif.location)
-    return [camera, xmp, iptc, exif, png.own_text(image.info)]
+    return [Metadata(taken=exif.taken, location=exif.location), xmp, iptc, exif]
+
+
+def _iptc_block(image: ImageFile) -> bytes:
+    if Base.IPTCNAA in (tags := getattr(image, "tag_v2", {})):
+        tags.tagtype[Base.IPTCNAA] = TiffTags.UNDEFINED  # Writers call its bytes a list of numbers.
+        return block if isinstance(block := tags[Base.IPTCNAA], bytes) else b""
+    resources = image.info.get("photoshop", {})
+    return resources.get(_IPTC_RESOURCE) or png.raw_profile(image.info, "iptc", "8bim")
 
 
 def _exif(exif: Image.Exif) -> Metadata:
     shot = exif.get_ifd(IFD.Exif)
     caption = _text(exif.get(Base.ImageDescription))
     return Metadata(
-        tags=[tag.strip() for tag in _windows_text(exif.get(Base.XPKeywords)).split(";")],
+        tags=[tag.strip() for tag in _windows_text(exif.get(Base.XPKeywords)).split(";") if tag],
         owner=_text(exif.get(Base.Artist)),
         title=_windows_text(exif.get(Base.XPTitle)),
         description="" if caption in _CAMERA_CAPTIONS else caption,
@@ -58,36 +85,11 @@ def _location(gps: Mapping[int, Any]) -> RecordLocation | None:
         return None
 
 
-def _iptc(datasets: Mapping[tuple[int, int], Any]) -> Metadata:
-    def texts(number: int) -> list[str]:
-        value = datasets.get((2, number))
-        return [_text(item) for item in (value if isinstance(value, list) else [value])]
-
-    return Metadata(
-        tags=texts(_KEYWORDS),
-        owner=texts(_BY_LINE)[0],
-        title=texts(_TITLE)[0],
-        headline=texts(_HEADLINE)[0],
-        description=texts(_CAPTION)[0],
-        taken=stamp(f"{texts(_DATE)[0]} {texts(_TIME)[0]}"),
-    )
-
-
-def _is_cut_from(keyword: str, whole: list[str]) -> bool:
-    return len(keyword.encode()) >= _KEYWORD_BYTES - 3 and any(tag.startswith(keyword[:-1]) for tag in whole)
-
-
 def _text(value: object) -> str:
-    """EXIF and IPTC seldom name their encoding, and cameras and editors write both of these."""
     raw = value.encode("latin-1", "replace") if isinstance(value, str) else value  # Undoes Pillow's guess.
-    if not isinstance(raw, bytes):
-        return ""
-    raw = raw.partition(b"\0")[0]
-    try:
-        return raw.decode().strip()
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace").strip()
+    return decode_text(raw) if isinstance(raw, bytes) else ""
 
 
 def _windows_text(value: Any) -> str:
-    return bytes(value or b"").decode("utf-16-le", "ignore").strip("\0 ")
+    raw = bytes(value) if isinstance(value, bytes | tuple) else b""
+    return raw.decode("utf-16-le", "ignore").strip("\0 ")

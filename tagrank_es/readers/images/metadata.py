@@ -1,7 +1,7 @@
-"""What one block of an image's metadata says, and how the blocks combine."""
+"""What one block of an image's metadata says."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -14,7 +14,11 @@ _DATE = re.compile(r"(\d{4})[:-]?(\d\d)[:-]?(\d\d)(?:[T ](\d\d):?(\d\d)(?::?(\d\
 
 
 class Metadata(Struct, kw_only=True):
+    """One block: a side-car, or the XMP, EXIF or IPTC inside a file."""
+
     tags: list[str] = []
+    hidden: list[str] = []  # What the less trusted blocks may list, but is no keyword.
+    is_iptc: bool = False
     owner: str = ""
     title: str = ""
     headline: str = ""  # Stands in for a title.
@@ -22,22 +26,7 @@ class Metadata(Struct, kw_only=True):
     location: RecordLocation | None = None
     taken: str = ""
     created: str = ""  # Stands in for `taken`. For a scan or an export it is later.
-
-
-def combined(blocks: Sequence[Metadata]) -> dict[str, Any]:
-    """A record's fields: the keywords of all blocks, and all else from the first block that has it."""
-
-    def first(*fields: str) -> Any:
-        return next((value for field in fields for block in blocks if (value := getattr(block, field))), None)
-
-    return {
-        "tags": list(dict.fromkeys(tag for block in blocks for tag in block.tags)),
-        "owner": first("owner"),
-        "title": first("title", "headline"),
-        "description": first("description"),
-        "location": first("location"),
-        "taken": first("taken", "created"),
-    }
+    private: bool = False
 
 
 def stamp(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 from xml.etree.ElementTree import Element, ParseError
 
 from tagrank_es.errors import RecordError, needs_extra
+from tagrank_es.photo import tag_key
 from tagrank_es.readers.images.metadata import Metadata, degrees, position, stamp
 from tagrank_es.records import RecordLocation
 
@@ -24,11 +25,16 @@ _HIERARCHIES = {
     "{http://ns.microsoft.com/photo/1.0/}LastKeywordXMP": "/",
     "{http://ns.microsoft.com/photo/1.0}LastKeywordXMP": "/",
 }
+_BOOKKEEPING = ("darktable|", "darktable/", "_Digikam_Internal_Tags_/", "_Digikam_Internal_Tags_|")
+REMOVED = (
+    "{urn:tagrank:xmp:1}Removed"  # Keywords that `tagrank write` took out, which other blocks still list.
+)
 _PADDING = re.compile(rb"(?:<\?xpacket end|(?<=</x:xmpmeta>)|(?<=</rdf:RDF>)\s*+\0).*", re.DOTALL)
 _COORDINATE = re.compile(r"(-?\d+(?:\.\d+)?(?:,\d+(?:\.\d+)?){0,2}) ?([NSEW]?)")
 
 
 def read_xmp(packet: bytes) -> Metadata:
+    """What a packet says. One that is not well-formed XML raises `RecordError`."""
     try:
         properties = _properties(fromstring(_PADDING.sub(b"", packet).lstrip()))
     except (ParseError, ValueError, LookupError) as error:
@@ -37,13 +43,16 @@ def read_xmp(packet: bytes) -> Metadata:
     def first(name: str) -> str:
         return next(iter(properties.get(name, ())), "")
 
+    keywords, hidden = _keywords(properties)
+    lat, lon = ((first(_EXIF + name), first(f"{_EXIF}{name}Ref")) for name in ("GPSLatitude", "GPSLongitude"))
     return Metadata(
-        tags=_keywords(properties),
+        tags=keywords,
+        hidden=hidden,
         owner=first(_DC + "creator"),
         title=first(_DC + "title"),
         headline=first(_PHOTOSHOP + "Headline"),
         description=first(_DC + "description"),
-        location=_location(first(_EXIF + "GPSLatitude"), first(_EXIF + "GPSLongitude")),
+        location=_location(lat, lon),
         taken=stamp(first(_EXIF + "DateTimeOriginal")) or stamp(first(_PHOTOSHOP + "DateCreated")),
         created=stamp(first(_XMP + "CreateDate")),
     )
@@ -63,19 +72,35 @@ def _properties(root: Element) -> dict[str, list[str]]:
     return properties
 
 
-def _keywords(properties: dict[str, list[str]]) -> list[str]:
-    """The flat keywords, then the last level of each path: the upper levels are often mere headings."""
+def _keywords(properties: dict[str, list[str]]) -> tuple[list[str], list[str]]:
+    """The flat keywords and the last level of each path, and then what is known to be no keyword."""
     flat = properties.get(_DC + "subject", [])
+    paths = [(path, mark) for name, mark in _HIERARCHIES.items() for path in properties.get(name, ())]
+    if bookkeeping := _bookkeeping(paths) | {entry for entry in flat if entry.startswith(_BOOKKEEPING)}:
+        flat = [entry for entry in flat if entry not in bookkeeping]
     whole = set(flat)  # Such as AC/DC, which only looks like a path.
-    return flat + [
+    leaves = [  # The upper levels are often mere headings.
         path.rpartition(mark)[2].strip()
-        for name, mark in _HIERARCHIES.items()
-        for path in properties.get(name, ())
-        if whole.isdisjoint(path.split(mark, level)[-1] for level in range(min(path.count(mark), 20)))
+        for path, mark in paths
+        if not path.startswith(_BOOKKEEPING)
+        and whole.isdisjoint(path.split(mark, level)[-1] for level in range(min(path.count(mark), 20)))
     ]
+    removed = properties.get(REMOVED, [])
+    known = {*map(tag_key, removed), *map(tag_key, flat)} if leaves else set()
+    return flat + [leaf for leaf in leaves if tag_key(leaf) not in known], [*removed, *bookkeeping]
 
 
-def _location(lat: str, lon: str) -> RecordLocation | None:
-    found = filter(None, map(_COORDINATE.fullmatch, (lat, lon)))
-    both = [degrees(coordinate[1].split(","), coordinate[2]) for coordinate in found]
+def _bookkeeping(paths: list[tuple[str, str]]) -> set[str]:
+    """The levels of an editor's own paths, which it copies to the flat keywords, unless a user's has them."""
+    editors: set[str] = set()
+    users: set[str] = set()
+    for path, mark in paths:
+        (editors if path.startswith(_BOOKKEEPING) else users).update(path.split(mark))
+    return editors - users
+
+
+def _location(*axes: tuple[str, str]) -> RecordLocation | None:
+    """The hemisphere belongs after the number, but Apple Photos gives it a property of its own."""
+    found = ((_COORDINATE.fullmatch(text), hemisphere) for text, hemisphere in axes)
+    both = [degrees(angle[1].split(","), angle[2] or hemisphere) for angle, hemisphere in found if angle]
     return position(*both) if len(both) == 2 else None

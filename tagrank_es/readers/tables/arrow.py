@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import accumulate, pairwise
 from typing import IO, Any
 
@@ -110,7 +110,8 @@ def _scalars(array: pa.Array) -> list[Any]:
     if pa.types.is_timestamp(kind):
         return array.cast(pa.timestamp("us", kind.tz), safe=False).to_pylist()
     if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):  # Older writers do not mark text as such.
-        array = array.cast(pa.large_string())
+        with suppress(pa.ArrowInvalid):
+            array = array.cast(pa.large_string())
     return array.to_pylist()
 
 

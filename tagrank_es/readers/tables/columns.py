@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tagrank_es.errors import InputError
-from tagrank_es.readers.names import PRIVACY_FIELDS, USUAL_NAMES, candidates, listed, plain_name
+from tagrank_es.readers.names import FLICKR_NAMES, PRIVACY_FIELDS, USUAL_NAMES, candidates, listed, plain_name
 from tagrank_es.readers.options import Reading
 from tagrank_es.records import Record
 
@@ -25,6 +25,7 @@ class Columns:
         self._chosen = dict(reading.options.fields)
         self._found: set[str] = set()
         self._unused: dict[str, None] = {}
+        self.tags_column = ""  # The name of the last one found.
         self.plan = lru_cache(1024)(self._plan)
 
     def start(self, names: Collection[str]) -> None:
@@ -86,7 +87,10 @@ class Columns:
     def _plan(self, names: tuple[str, ...]) -> Plan:
         plan = {field: at for field, column in self._chosen.items() if (at := _find(column, names))}
         free = [name for name in names if (name, "") not in plan.values()]
-        for field, matches in candidates(free, USUAL_NAMES).items():
+        usual = candidates(free, FLICKR_NAMES if "photopage" in names else USUAL_NAMES)
+        if not self._reading.wants_images:
+            usual.pop("image", None)
+        for field, matches in usual.items():
             if field in PRIVACY_FIELDS and self._chosen.get(field) != "":
                 plan |= {f"{field}#{name}": (name, "") for name in matches}
             elif field not in self._chosen:
@@ -96,6 +100,8 @@ class Columns:
             plan = {field: at for field, at in plan.items() if field not in {"lat", "lon"} - {*self._chosen}}
         elif "lat" in plan and "lon" in plan and plan.get("location", ("",))[0] != "location":
             plan.pop("location", None)
+        if "tags" in plan:
+            self.tags_column = plan["tags"][0]
         if len(self._unused) < _REMEMBERED_NAMES:
             used = {column for column, _ in plan.values()}
             self._unused |= dict.fromkeys(name for name in names if name not in {"", "_id", *used})

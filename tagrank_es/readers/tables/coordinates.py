@@ -18,6 +18,7 @@ _SECONDS = rf"""(?:({_SIZE}) ?(?:''|["″”])?)?"""
 _MINUTES = rf"(?:({_SIZE})(?: ?['′’: ] ?{_SECONDS})?)?"
 _ANGLE = re.compile(rf"([NSEW+-]?) ?({_SIZE})(?: ?(?:°|º|deg|:| ) ?{_MINUTES})? ?([NSEW]?)", re.IGNORECASE)
 _WELL_KNOWN_TEXT = re.compile(r"POINT ?Z? ?\( ?(\S+) (\S+?)(?: \S+)? ?\)", re.IGNORECASE)
+_WHOLE_PAIR = re.compile(r"-?\d{1,8} -?\d{1,9}")
 _AXES = {axis: USUAL_NAMES[axis] for axis in ("lat", "lon")}
 _LIMITS = {"lat": 90, "lon": 180}
 _SIGNS = {"lat": "NS+-", "lon": "EW+-"}
@@ -57,13 +58,16 @@ def is_place_name(value: Any) -> bool:
 
 def point(value: Any, longitude_first: bool) -> tuple[Any, Any]:
     """The latitude and longitude, as written, in an object, GeoJSON, `POINT (lon lat)` or `lat, lon`."""
+    if isinstance(value, list) and len(value) < 2 and all(isinstance(item, dict) for item in value):
+        value = value[0] if value else {}  # As in Flickr's export.
     if isinstance(value, dict):
         if str(value.get("type")).lower() == "point" and _is_pair(value.get("coordinates")):
             return value["coordinates"][1], value["coordinates"][0]
         names = candidates(value, _AXES)
         if len(names) == 2:
-            return value[names["lat"][0]], value[names["lon"][0]]
-        if not any(value.values()):
+            lat, lon = value[names["lat"][0]], value[names["lon"][0]]
+            return _from_millionths(lat, lon) if "accuracy" in value else (lat, lon)
+        if names or not any(value.values()):
             return None, None
     elif isinstance(value, str):
         if found := _WELL_KNOWN_TEXT.fullmatch(value[:200].strip()):
@@ -80,6 +84,13 @@ def point(value: Any, longitude_first: bool) -> tuple[Any, Any]:
             "say which is which, as in --field lon=location.0 --field lat=location.1"
         )
     raise RecordError(f"`location` needs both `lat` and `lon`: {str(value)[:60]!r}")
+
+
+def _from_millionths(lat: Any, lon: Any) -> tuple[Any, Any]:
+    """Flickr's export leaves the decimal point out."""
+    if _WHOLE_PAIR.fullmatch(f"{lat} {lon}") and (abs(int(lat)) > 90 or abs(int(lon)) > 180):
+        return int(lat) / 1e6, int(lon) / 1e6
+    return lat, lon
 
 
 def _is_pair(value: Any) -> bool:

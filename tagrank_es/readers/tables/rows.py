@@ -2,27 +2,26 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
 
-from tagrank_es.errors import InputError, RecordError
+from tagrank_es.errors import InputError
 from tagrank_es.photo import Photo
-from tagrank_es.readers.entries import Entry, LineError, entry
+from tagrank_es.readers.entries import Entry, LineError, Row, entry
 from tagrank_es.readers.options import Reading
 from tagrank_es.readers.tables.columns import Columns
+from tagrank_es.readers.tables.tag_rows import is_one_tag_a_row
 from tagrank_es.readers.tables.values import Values
-
-# A line number, and its values by name; or what a reader has already made of them.
-Row = tuple[int | None, dict[str, Any] | Photo | RecordError]
 
 LOOK_AHEAD = 2_000  # Rows that are seen together, to learn how the source spells things.
 
 
-def read_rows(rows: Iterable[Row], reading: Reading, columns: Columns | None = None) -> Iterator[Entry]:
-    """`columns` is for a source that has declared them."""
+def read_rows(
+    rows: Iterable[Row], reading: Reading, columns: Columns | None = None, values: Values | None = None
+) -> Iterator[Entry]:
+    """`columns` is for a source that has declared them, and `values` for a caller who needs them later."""
     started = columns is not None
     columns = columns or Columns(reading)
-    values = Values(reading)
-    tags_seen = False
+    values = values or Values(reading)
+    tags_seen, first_window = False, True
     remaining = iter(rows)
     for line, found in remaining:
         if not isinstance(found, dict):
@@ -39,6 +38,10 @@ def read_rows(rows: Iterable[Row], reading: Reading, columns: Columns | None = N
             named = (row for _, row in ahead if isinstance(row, dict))
             columns.refuse_unnamed_tags(named, all_rows=len(ahead) < LOOK_AHEAD)
             tags_seen = any(isinstance(row, dict) and "tags" in row for _, row in picked)
+        if first_window and is_one_tag_a_row(picked, columns.tags_column):
+            rest = ((line, columns.pick(row) if isinstance(row, dict) else row) for line, row in remaining)
+            picked = values.gathered(picked, rest)
+        first_window = False
         yield from _photos(picked, values)
     columns.finish(tags_seen)
 

@@ -1,17 +1,22 @@
 """A row's values, however they are spelled, as a photo."""
 
 import re
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import msgspec
 
 from tagrank_es.errors import RecordError
 from tagrank_es.photo import Photo
+from tagrank_es.readers.entries import Row
 from tagrank_es.readers.names import PRIVACY_FIELDS, USUAL_NAMES
 from tagrank_es.readers.options import Reading
 from tagrank_es.readers.tables.coordinates import BLANKS, coordinate, is_place_name, point
 from tagrank_es.readers.tables.dates import Dates
 from tagrank_es.readers.tables.privacy import is_private
+from tagrank_es.readers.tables.tag_lists import tag_names
+from tagrank_es.readers.tables.tag_rows import gather
 from tagrank_es.readers.tables.tags import TagCells
 from tagrank_es.records import parse_record
 
@@ -27,7 +32,17 @@ class Values:
     def __init__(self, reading: Reading) -> None:
         self._tags = TagCells(reading.options.tag_separator)
         self._dates = Dates(reading.options.date_order)
-        self._reading = reading
+        self._reading, self._one_tag_a_row = reading, False
+
+    @property
+    def tag_separator(self) -> str:
+        """What stands between the tags of a cell, or "" where a cell is one tag."""
+        return "" if self._one_tag_a_row else "," if self._tags.separator is None else self._tags.separator
+
+    def gathered(self, first: list[Row], rest: Iterable[Row]) -> list[Row]:
+        """One row for each id, of a source that may have one for each tag."""
+        rows, self._one_tag_a_row = gather(chain(first, rest), self._reading.options.tag_separator)
+        return rows
 
     def learn(self, rows: list[dict[str, Any]]) -> None:
         self._tags.learn(row.get("tags") for row in rows)
@@ -38,8 +53,12 @@ class Values:
         record["id"] = _id(record.get("id"))
         if "owner" in record:
             record["owner"] = _owner(record["owner"])
-        if isinstance(record.get("tags"), str):
-            record["tags"] = self._tags.split(record["tags"])
+        if isinstance(tags := record.get("tags"), str):
+            record["tags"] = self._tags.split(tags)
+        elif tags is not None:
+            record["tags"] = tag_names(tags)
+        if isinstance(record.get("image"), dict):  # As in Hugging Face's data sets.
+            record["image"] = record["image"].get("path")
         if "taken" in record:
             record["taken"] = self._dates.iso(record["taken"])
         record["location"] = self._location(record)
