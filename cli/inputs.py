@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -88,11 +88,24 @@ class InputOptions:
 
 @dataclass
 class VisionOptions:
-    vision: Annotated[bool, typer.Option("--vision", help="Describe image files with a model.")] = False
+    vision: Annotated[
+        bool | None,
+        typer.Option(
+            "--vision/--no-vision",
+            help="Describe image files with a model. [default: where the vision extra is installed]",
+            show_default=False,
+        ),
+    ] = None
     vision_model: Annotated[
         str | None,
         typer.Option(metavar="NAME", help=f"That model's name or folder. [default: {DEFAULT_MODEL}]"),
     ] = None
+
+    def setting(self) -> str | Literal[False] | None:
+        """As `Settings.vision`."""
+        if self.vision is False and self.vision_model:
+            raise SettingsError("--no-vision and --vision-model contradict each other")
+        return False if self.vision is False else self.model()
 
     def model(self) -> str | None:
         return self.vision_model or (DEFAULT_MODEL if self.vision else None)

@@ -19,6 +19,8 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 class Location(Struct, frozen=True):
+    """A point on Earth, in degrees: `lat` north of the equator and `lon` east of Greenwich."""
+
     lat: float
     lon: float
 
@@ -34,7 +36,29 @@ class Origin(Struct, eq=False):
 
 
 class Photo(Struct, kw_only=True, gc=False):
-    """Made from a record by `parse_record`, which holds the checks and the limits."""
+    """One photo. Readers make these, and whatever takes photos checks one that was built by hand.
+
+    Args:
+        id: What tells the photo from all others.
+        owner: Who took or uploaded it.
+        title: Its title.
+        description: Its caption.
+        tags: Its tags, in the owner's order.
+        location: Where it was taken.
+        concepts: For each modality, names with weights.
+        vectors: For each modality, an embedding.
+        vector_model: The name of the model that made the visual vector.
+        taken: When it was taken, by the local clock and with no time zone.
+        url: Where the image can be seen.
+        private: If true, the photo is ranked, but never votes and is never shown.
+        image: What its record calls its image file. Only a reader opens this, where its options allow.
+        file: The image file whose pixels may be looked at. No record can set this.
+        link: The symbolic link by which a reader found `file`, if any.
+        origin: The reading that it came from, which readers set.
+
+    >>> Photo(id="42", tags=["bridge", "nikon"], location=Location(56.0, -3.39)).location.lat
+    56.0
+    """
 
     id: str
     owner: str | None = None
@@ -44,18 +68,22 @@ class Photo(Struct, kw_only=True, gc=False):
     location: Location | None = None
     concepts: dict[Modality, dict[str, float]] = {}
     vectors: dict[Modality, NDArray[np.float32]] = {}
-    vector_model: str | None = None  # What made the visual vector, if the record says.
-    taken: datetime | None = None  # By the clock where it was taken, with no time zone.
+    vector_model: str | None = None
+    taken: datetime | None = None
     url: str | None = None
     private: bool = False
-    image: str | None = None  # The path of its file, as the record gives it. Nothing opens this.
-    file: str | None = None  # The image file it was read from. No record can set this.
-    link: str | None = None  # The symbolic link by which `file` was found, if any.
+    image: str | None = None
+    file: str | None = None
+    link: str | None = None
     origin: Origin | None = None
 
 
 def tag_key(tag: str) -> str:
-    """The form in which tags match: NFC, case folded and trimmed. Accents count."""
+    """The form in which tags match: NFC, case folded and trimmed. Accents count.
+
+    >>> tag_key(" Café ")
+    'café'
+    """
     if tag.isascii():
         key = tag.strip().lower()
         return tag if key == tag else key  # A dictionary finds the very same object sooner.

@@ -30,12 +30,35 @@ Vector = Annotated[list[float], Meta(max_length=MAX_DIMENSIONS)]
 
 
 class RecordLocation(Struct, forbid_unknown_fields=True):
+    """Where a photo was taken. A photo that lacks either coordinate, or is at 0, 0, has no location.
+
+    Args:
+        lat: Degrees north of the equator.
+        lon: Degrees east of Greenwich.
+    """
+
     lat: Annotated[float, Meta(ge=-90, le=90)] | None = None
     lon: Annotated[float, Meta(ge=-180, le=180)] | None = None
 
 
 class Record(Struct, gc=False, omit_defaults=True):
-    """One photo, as files and requests give it. Only `id` is required."""
+    """One photo, as files and requests give it. Only `id` is required, and null is the same as absent.
+
+    Args:
+        id: What tells the photo from all others. An integer becomes text.
+        owner: Who took or uploaded it. A photo without an owner counts as its own.
+        title: Its title.
+        description: Its caption.
+        tags: Its tags, in the owner's order. Tags that differ only in letter case are one.
+        location: Where it was taken.
+        concepts: For each modality, names with weights, such as what a classifier saw in the image.
+        vectors: For each modality, an embedding. All photos need the same number of dimensions.
+        vector_model: The name of the model that made the visual vector.
+        taken: When it was taken, by the local clock, as in 2013-08-30T14:05:00.
+        url: Where the image can be seen.
+        private: If true, the photo is ranked, but never votes and is never shown.
+        image: The path or URL of its image file. The service never opens this.
+    """
 
     id: str | int
     owner: Name | int | None = None
@@ -62,11 +85,6 @@ _FIELDS = frozenset(Record.__struct_fields__)
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-def parse_json(text: bytes) -> Photo:
-    """The photo in one JSON object."""
-    return to_photo(decode(text, _DECODER))
-
-
 def decode(text: bytes, decoder: msgspec.json.Decoder[Decoded]) -> Decoded:
     """One record's JSON, or a `RecordError`."""
     if len(text) > MAX_RECORD_BYTES:
@@ -80,7 +98,13 @@ def decode(text: bytes, decoder: msgspec.json.Decoder[Decoded]) -> Decoded:
 
 
 def parse_record(record: Mapping[str, Any]) -> Photo:
-    """The photo in a mapping of the record's fields. `taken` may be a date, and a vector an array."""
+    """The photo in a mapping of the record's fields. `taken` may be a date, and a vector an array.
+
+    Other names are ignored, so what a user gives goes through `readers.as_photos` instead.
+
+    >>> parse_record({"id": 7, "tags": ["Sea", "sea", 2012]}).tags
+    ['Sea', '2012']
+    """
     return _parse(dict(record), _DECODER)
 
 
@@ -108,6 +132,7 @@ def _parse(record: dict[str, Any], decoder: msgspec.json.Decoder[Any]) -> Photo:
 
 
 def to_photo(record: Record) -> Photo:
+    """The photo in a decoded record, with one spelling of everything. A bad one raises `RecordError`."""
     return Photo(
         id=_id(record.id),
         owner=unicodedata.normalize("NFC", _text(record.owner)).strip() or None,
@@ -128,7 +153,11 @@ def to_photo(record: Record) -> Photo:
 
 
 def distinct_tags(tags: Sequence[str | int | float | None]) -> list[str]:
-    """Each tag once, in its first spelling, without the empty ones."""
+    """Each tag once, in its first spelling, without the empty ones.
+
+    >>> distinct_tags(["Dog", " dog", "", 2012])
+    ['Dog', '2012']
+    """
     try:  # Most lists are text and fine as they are, which one pass over them shows.
         texts = cast(Sequence[str], tags)
         if (joined := "".join(texts)).isascii():

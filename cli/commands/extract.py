@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from tagrank_es.cli.console import Outcome
+from tagrank_es.cli.console import Outcome, say
 from tagrank_es.cli.inputs import InputOptions, Inputs, VisionOptions
-from tagrank_es.cli.outputs import Output
+from tagrank_es.cli.outputs import RecordOutput
 from tagrank_es.photo import Photo
 from tagrank_es.runtime.files import read_lines
 from tagrank_es.writers import write_records
@@ -15,7 +15,7 @@ from tagrank_es.writers import write_records
 def extract(
     inputs: Inputs,
     *,
-    output: Output = None,
+    output: RecordOutput = None,
     seeing: VisionOptions,
     concepts: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The visual concepts to look for, one a line.")
@@ -29,6 +29,7 @@ def extract(
     from tagrank_es.concepts.geo import Places
     from tagrank_es.concepts.located import with_geo_concepts
     from tagrank_es.vision.extract import with_visuals
+    from tagrank_es.vision.pixels import NOT_LOOKED_AT, model_for_files
 
     outcome, written = Outcome(), 0
 
@@ -39,10 +40,12 @@ def extract(
             outcome.counts["from image files"] += bool(photo.file)
             yield photo
 
-    model = seeing.model()
+    model = model_for_files(seeing.setting())
     vocabulary = read_lines(concepts) if concepts else None
     photos = with_visuals(reading.read(inputs, outcome), model, vocabulary, outcome.reject)
     if places:
         photos = with_geo_concepts(photos, Places.load(places))
     write_records(counted(photos), output)
+    if outcome.counts["from image files"] and not model and seeing.setting() is None:
+        say(NOT_LOOKED_AT)
     outcome.finish(f"{written:,} records written")

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from tagrank_es.errors import RecordError
 from tagrank_es.photo import tag_key
-from tagrank_es.records import parse_json, parse_record
+from tagrank_es.readers import photo_from_json
+from tagrank_es.records import parse_record
 
 
 def test_numbers_become_text_and_a_tag_keeps_its_first_spelling():
@@ -63,4 +64,4 @@ def test_a_key_is_its_own_key(tag):
 @given(st.binary(max_size=20))
 def test_damage_gives_a_record_error_or_a_photo(damage):
     with contextlib.suppress(RecordError):
-        assert parse_json(b'{"id": "a", "tags": ["' + damage + b'"]}').id
+        assert photo_from_json(b'{"id": "a", "tags": ["' + damage + b'"]}').id
