@@ -93,8 +93,8 @@ class Batch:
         return None if math.isnan(lat) else Location(lat, lon)
 
     def has_concepts(self, modality: Modality) -> Flags:
-        bags = self.concepts.get(modality)
-        return np.zeros(len(self), np.bool_) if bags is None else bags.sizes > 0
+        sparse = self.concepts.get(modality)
+        return np.zeros(len(self), np.bool_) if sparse is None else sparse.sizes > 0
 
     def has_vector(self, modality: Modality) -> Flags:
         vectors = self.vectors.get(modality)
@@ -121,7 +121,7 @@ class Batch:
             self.private[rows],
             self.spellings.take(rows),
             self.autotags.take(rows),
-            {modality: bags.take(rows) for modality, bags in self.concepts.items()},
+            {modality: sparse.take(rows) for modality, sparse in self.concepts.items()},
             {modality: vectors[rows] for modality, vectors in self.vectors.items()},
             self.coordinates[rows],
             self.days[rows],
@@ -148,8 +148,8 @@ class Batch:
         concepts: dict[Modality, RowStack] = {}
         blocks, model, made = [], None, frozenset(MODALITIES)
         for part in parts:
-            for modality, bags in part.concepts.items():
-                concepts.setdefault(modality, RowStack(numberings.get(modality))).add(bags, len(ids))
+            for modality, sparse in part.concepts.items():
+                concepts.setdefault(modality, RowStack(numberings.get(modality))).add(sparse, len(ids))
             ids += part.ids
             columns.append((part.hashes, part.owners, part.private, part.coordinates, part.days))
             details += part.details
@@ -164,9 +164,9 @@ class Batch:
             hashes,
             owners,
             private,
-            spellings.bags(),
-            autotags.bags(),
-            {modality: concepts.pop(modality).bags(len(ids)) for modality in sorted(concepts)},
+            spellings.finish(),
+            autotags.finish(),
+            {modality: concepts.pop(modality).finish(len(ids)) for modality in sorted(concepts)},
             {
                 modality: stack_vectors([(rows, vectors.get(modality)) for rows, vectors in blocks])
                 for modality in sorted({modality for _, vectors in blocks for modality in vectors})

@@ -1,12 +1,13 @@
 """Dot products whose sums do not depend on the batch around them, as a matrix product's can."""
 
-import numba
+from functools import partial
+
 import numpy as np
 
 from tagrank_es.columns.arrays import Floats, Ints, compiled
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc"})  # type: ignore[untyped-decorator]
+@partial(compiled, fastmath={"reassoc"})
 def dot(left: Floats, right: Floats) -> float:
     """Reassociation lets the compiler add many products at once, in an order set by the length alone."""
     total = np.float32(0)

@@ -7,7 +7,7 @@ checks an index.
 # mypy: disable-error-code="misc,untyped-decorator"
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
@@ -19,6 +19,16 @@ SCATTERED = 8
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(_INT32, LANES)
 _ZEROS = ir.Constant(_VECTOR, None)
+
+
+class _Array(NamedTuple):
+    """LLVM's pointers have no type, so each step and each load names the type of the elements."""
+
+    address: Any
+    element: Any
+
+    def at(self, builder: Any, place: Any) -> Any:
+        return builder.gep(self.address, [place], source_etype=self.element)
 
 
 class Lanes(types.Type):
@@ -37,7 +47,7 @@ def load(typing_context: Any, numbers: Any, start: Any) -> Any:
     """The numbers from `start` on. Unsigned ones of 16 bits are widened."""
 
     def build(builder: Any, numbers: Any, start: Any) -> Any:
-        loaded = builder.load(_lanes_at(builder, numbers, start), align=2)
+        loaded = builder.load(numbers.at(builder, start), align=2, typ=ir.VectorType(numbers.element, LANES))
         return builder.zext(loaded, _VECTOR)
 
     return Lanes()(numbers, types.int64), _code(build)
@@ -46,7 +56,7 @@ def load(typing_context: Any, numbers: Any, start: Any) -> Any:
 @intrinsic
 def store(typing_context: Any, numbers: Any, start: Any, lanes: Any) -> Any:
     def build(builder: Any, numbers: Any, start: Any, lanes: Any) -> None:
-        builder.store(lanes, _lanes_at(builder, numbers, start), align=4)
+        builder.store(lanes, numbers.at(builder, start), align=4)
 
     return types.void(numbers, types.int64, lanes), _code(build)
 
@@ -65,10 +75,10 @@ def multiply_add(typing_context: Any, lanes: Any, factor: Any, sums: Any) -> Any
 
 
 @intrinsic
-def any_above(typing_context: Any, lanes: Any, bar: Any) -> Any:
+def any_above(typing_context: Any, lanes: Any, threshold: Any) -> Any:
     """Several times as quick as `flags_above`."""
 
-    def build(builder: Any, lanes: Any, bar: Any) -> Any:
+    def build(builder: Any, lanes: Any, threshold: Any) -> Any:
         while (size := lanes.type.count) > 8:
             low, high = (
                 builder.shuffle_vector(
@@ -77,15 +87,15 @@ def any_above(typing_context: Any, lanes: Any, bar: Any) -> Any:
                 for half in (range(size // 2), range(size // 2, size))
             )
             lanes = builder.select(builder.icmp_signed(">", low, high), low, high)
-        flags = _above(builder, lanes, bar)
+        flags = _above(builder, lanes, threshold)
         return builder.icmp_unsigned("!=", flags, flags.type(0))
 
     return types.boolean(lanes, types.int32), _code(build)
 
 
 @intrinsic
-def flags_above(typing_context: Any, lanes: Any, bar: Any) -> Any:
-    """A number whose bit i says whether lane i is above the bar."""
+def flags_above(typing_context: Any, lanes: Any, threshold: Any) -> Any:
+    """A number whose bit i says whether lane i is above the threshold."""
     return types.int64(lanes, types.int32), _code(_above)
 
 
@@ -106,16 +116,14 @@ def scatter(
 
     def build(builder: Any, sums: Any, first: Any, places: Any, steps: Any, start: Any, factor: Any) -> None:
         def read(numbers: Any, offset: int, kind: Any) -> Any:
-            return builder.zext(
-                builder.load(builder.gep(numbers, [builder.add(start, _INT64(offset))])), kind
-            )
+            address = numbers.at(builder, builder.add(start, _INT64(offset)))
+            return builder.zext(builder.load(address, typ=numbers.element), kind)
 
-        base = builder.gep(sums, [builder.neg(first)])
-        slots = [builder.gep(base, [read(places, offset, _INT64)]) for offset in range(SCATTERED)]
+        base = sums._replace(address=sums.at(builder, builder.neg(first)))
+        slots = [base.at(builder, read(places, offset, _INT64)) for offset in range(SCATTERED)]
         for offset, slot in enumerate(slots):
-            builder.store(
-                builder.add(builder.load(slot), builder.mul(read(steps, offset, _INT32), factor)), slot
-            )
+            product = builder.mul(read(steps, offset, _INT32), factor)
+            builder.store(builder.add(builder.load(slot, typ=sums.element), product), slot)
 
     return types.void(sums, types.int64, places, steps, types.int64, types.int32), _code(build)
 
@@ -125,7 +133,7 @@ def prefetch(typing_context: Any, numbers: Any, place: Any) -> Any:
     """Start to fetch a number that will be needed soon. It may lie past the end."""
 
     def build(builder: Any, numbers: Any, place: Any) -> None:
-        address = builder.bitcast(builder.gep(numbers, [place]), ir.IntType(8).as_pointer())
+        address = numbers.at(builder, place)
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
         fetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
         builder.call(fetch, [address, _INT32(0), _INT32(2), _INT32(1)])
@@ -134,11 +142,11 @@ def prefetch(typing_context: Any, numbers: Any, place: Any) -> Any:
 
 
 def _code(build: Callable[..., Any]) -> Callable[..., Any]:
-    """What Numba calls for an operation's instructions. `build` gets each array as a pointer."""
+    """What Numba calls for an operation's instructions. `build` gets each array as an `_Array`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         values = (
-            context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
+            _array(context, builder, kind, value) if isinstance(kind, types.Array) else value
             for kind, value in zip(signature.args, arguments, strict=True)
         )
         return build(builder, *values) or context.get_dummy_value()
@@ -146,9 +154,11 @@ def _code(build: Callable[..., Any]) -> Callable[..., Any]:
     return generate
 
 
-def _lanes_at(builder: Any, numbers: Any, start: Any) -> Any:
-    vector = ir.VectorType(numbers.type.pointee, LANES)
-    return builder.bitcast(builder.gep(numbers, [start]), vector.as_pointer())
+def _array(context: Any, builder: Any, kind: Any, value: Any) -> _Array:
+    data = context.make_array(kind)(context, builder, value).data
+    # Numba may still give a typed pointer, which llvmlite would not cast to an opaque one directly.
+    address = builder.inttoptr(builder.ptrtoint(data, _INT64), ir.PointerType())
+    return _Array(address, context.get_data_type(kind.dtype))
 
 
 def _repeated(builder: Any, number: Any, size: int = LANES) -> Any:
@@ -156,6 +166,8 @@ def _repeated(builder: Any, number: Any, size: int = LANES) -> Any:
     return builder.shuffle_vector(builder.insert_element(nothing, number, _INT32(0)), nothing, nothing)
 
 
-def _above(builder: Any, lanes: Any, bar: Any) -> Any:
+def _above(builder: Any, lanes: Any, threshold: Any) -> Any:
     size = lanes.type.count
-    return builder.bitcast(builder.icmp_signed(">", lanes, _repeated(builder, bar, size)), ir.IntType(size))
+    return builder.bitcast(
+        builder.icmp_signed(">", lanes, _repeated(builder, threshold, size)), ir.IntType(size)
+    )

@@ -1,4 +1,4 @@
-"""One bag of weighted names for each photo, as flat arrays: the shape of both tags and concepts."""
+"""A sparse row of weighted names for each photo, as in a CSR matrix: the shape of tags and of concepts."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -76,10 +76,10 @@ class SparseRows:
     @classmethod
     def stack(cls, parts: Iterable["SparseRows"]) -> "SparseRows":
         """The rows of all parts, one part after another."""
-        pile = RowStack()
+        stack = RowStack()
         for part in parts:
-            pile.add(part)
-        return pile.bags()
+            stack.add(part)
+        return stack.finish()
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -116,7 +116,7 @@ class SparseRows:
         return SparseRows(starts, self.ids[entries], self.weights[entries], self.names).compact()
 
     def compact(self) -> "SparseRows":
-        """The same bags, without unused names."""
+        """The same rows, without unused names."""
         used = np.zeros(len(self.names), np.bool_)
         used[self.ids] = True
         kept = used.nonzero()[0]
@@ -192,15 +192,15 @@ class SparseRows:
         """A SciPy CSR array, over these names or over those of another vocabulary."""
         from scipy.sparse import csr_array
 
-        bags, width = self, len(self.names)
+        sparse, width = self, len(self.names)
         if numbering is not None:
             ids = self.ids_in(numbering)
-            bags, width = replace(self, ids=ids).where(ids >= 0), len(numbering)
-        return csr_array((bags.weights, bags.ids, bags.starts), shape=(len(self), width), copy=True)
+            sparse, width = replace(self, ids=ids).where(ids >= 0), len(numbering)
+        return csr_array((sparse.weights, sparse.ids, sparse.starts), shape=(len(self), width), copy=True)
 
 
 class RowStack:
-    """SparseRows that grow by whole parts. A part's names are merged at once, so that it need not be kept."""
+    """Sparse rows that grow by whole parts. A part's names are merged at once, so it need not be kept."""
 
     def __init__(self, numbering: Numbering | None = None) -> None:
         """Parts that were made with this `numbering` need no merging."""
@@ -216,7 +216,7 @@ class RowStack:
         self._parts.append((sizes, ids, part.weights))
         self.rows += len(sizes)
 
-    def bags(self, rows: int = 0) -> SparseRows:
+    def finish(self, rows: int = 0) -> SparseRows:
         """With empty rows at the end, up to so many."""
         self.add(SparseRows.empty(0), rows)
         sizes, ids, weights = map(np.concatenate, zip(*self._parts, strict=True))

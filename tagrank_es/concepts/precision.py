@@ -15,17 +15,17 @@ def nine_bits(weights: Floats) -> Floats:
     return (weights.astype(np.float32).view(np.uint32) & _NINE_BITS).view(np.float32)
 
 
-def unit_sparse_rows(bags: SparseRows) -> SparseRows:
+def unit_sparse_rows(sparse: SparseRows) -> SparseRows:
     """Each row at length 1, its weights cut to nine bits."""
     weights, starts, sizes = (
-        bags.weights.astype(np.float64),
-        bags.starts[:-1][bags.sizes > 0],
-        bags.sizes[bags.sizes > 0],
+        sparse.weights.astype(np.float64),
+        sparse.starts[:-1][sparse.sizes > 0],
+        sparse.sizes[sparse.sizes > 0],
     )
     # Scaling by a power of two changes no digit, and keeps the squares in range.
     weights = np.ldexp(weights, -np.frexp(np.maximum.reduceat(weights, starts))[1].repeat(sizes))
-    cut = nine_bits(weights / np.sqrt(bags.row_sums(weights**2))[bags.rows])
-    return SparseRows(bags.starts, bags.ids, cut, bags.names).where(cut >= _SMALLEST_WEIGHT)
+    cut = nine_bits(weights / np.sqrt(sparse.row_sums(weights**2))[sparse.rows])
+    return SparseRows(sparse.starts, sparse.ids, cut, sparse.names).where(cut >= _SMALLEST_WEIGHT)
 
 
 def unit_rows(vectors: Floats) -> Floats:

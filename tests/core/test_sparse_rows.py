@@ -18,10 +18,10 @@ def test_stack_then_take_gives_the_parts_back(first, second):
 
 @given(st.lists(st.tuples(rows, st.booleans()), max_size=4))
 def test_a_pile_takes_parts_with_its_own_numbering_and_with_others(parts):
-    pile = RowStack(shared := Numbering())
+    stack = RowStack(shared := Numbering())
     for part, shares in parts:
-        pile.add(SparseRows.of(part, shared if shares else None))
-    expected, found = [names for part, _ in parts for names in part], pile.bags()
+        stack.add(SparseRows.of(part, shared if shares else None))
+    expected, found = [names for part, _ in parts for names in part], stack.finish()
     assert (found.lists(), sorted(found.names)) == (expected, sorted(set().union(*expected)))
 
 

@@ -35,8 +35,8 @@ def _offer_block(similarity_bits: Ints, first: int, lists: Shortlists) -> None:
     for query, bits in enumerate(similarity_bits):
         for start in range(0, len(bits), LANES):
             lanes = simd.load(bits, start)
-            if simd.any_above(lanes, lists.bars[query]):
-                flags = simd.flags_above(lanes, lists.bars[query])
+            if simd.any_above(lanes, lists.thresholds[query]):
+                flags = simd.flags_above(lanes, lists.thresholds[query])
                 while flags:
                     place = start + simd.lowest_flag(flags)
                     flags &= flags - 1

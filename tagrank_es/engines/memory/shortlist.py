@@ -5,8 +5,9 @@ larger key is a better voter, ties included. Candidates are appended as they com
 back whenever it has doubled, which costs less than a heap and lets an owner's better photo in at no cost.
 
 Photos lie in the order of their hashes, which is a random one. So the first tenth of them holds about a
-tenth of the final voters, and a cut can bet that far fewer than k of its candidates will last. A query
-that loses the bet ends with too few, and is searched again without it: the result is exact either way.
+tenth of the final voters, and a cut can estimate that far fewer than k of its candidates will last, and
+raise the threshold early. A query whose estimate was too high ends with too few voters, and is searched
+again without one: the result is exact either way.
 """
 
 from collections.abc import Callable
@@ -27,7 +28,7 @@ class Shortlists(NamedTuple):
     keys: Ints
     sizes: Ints
     limits: Ints  # The size at which to cut.
-    bars: Ints  # The similarity bits that a photo must beat to get on.
+    thresholds: Ints  # The similarity bits that a photo must beat to get on.
     k: int
     pace: float  # The share of the final voters to expect from each photo.
     owners: Ints  # Of the photos. Empty if no owner has two, which spares a cut the work.
@@ -55,10 +56,10 @@ class Shortlister:
     ) -> tuple[Ints, Flags]:
         room = 2 * k + LANES
         keys, table = np.empty((len(queries), room), np.int64), np.empty(4 << room.bit_length() - 1, np.int16)
-        sizes, limits, bars = np.zeros((3, len(queries)), np.int64)
-        lists = Shortlists(keys, sizes, limits, bars, k, pace, self._owners, table)
+        sizes, limits, thresholds = np.zeros((3, len(queries)), np.int64)
+        lists = Shortlists(keys, sizes, limits, thresholds, k, pace, self._owners, table)
         search(queries, lists)
-        return _finish(lists), (sizes < k) & (bars > 0)
+        return _finish(lists), (sizes < k) & (thresholds > 0)
 
 
 @without_allocation
@@ -66,16 +67,18 @@ def offer(lists: Shortlists, query: int, similarity_bits: np.int32, place: int) 
     """Call `trim` at least once every LANES offers."""
     size = lists.sizes[query]
     lists.keys[query, size] = (np.int64(similarity_bits) << 32) | (LAST_PLACE - place)
-    lists.sizes[query] = size + (similarity_bits > lists.bars[query])
+    lists.sizes[query] = size + (similarity_bits > lists.thresholds[query])
 
 
 @without_allocation
 def trim(lists: Shortlists, query: int, photos_seen: int) -> None:
     if lists.sizes[query] > lists.limits[query]:
         expected = lists.k * min(photos_seen * lists.pace, 1)
-        lasting = min(int(expected + 3 * np.sqrt(expected)) + 3, lists.k)  # About one bet in 500 is lost.
-        size, bar = _cut(lists.keys[query], lists.sizes[query], lasting, lists.k, lists.owners, lists.table)
-        lists.sizes[query], lists.bars[query] = size, max(bar, lists.bars[query])
+        lasting = min(int(expected + 3 * np.sqrt(expected)) + 3, lists.k)  # Too few once in 500 times.
+        size, threshold = _cut(
+            lists.keys[query], lists.sizes[query], lasting, lists.k, lists.owners, lists.table
+        )
+        lists.sizes[query], lists.thresholds[query] = size, max(threshold, lists.thresholds[query])
         lists.limits[query] = min(2 * max(size, lasting) + 8, 2 * lists.k)
 
 
@@ -118,18 +121,18 @@ def _finish(lists: Shortlists) -> Ints:
 @compiled
 def _cut(keys: Ints, size: int, lasting: int, k: int, owners: Ints, table: Ints) -> tuple[int, int]:
     """Keep the `lasting` best and their ties, up to k. Returns how many, and the bits to beat from now on."""
-    bar = 0
+    threshold = 0
     if len(owners):
         size = _best_of_each_owner(keys, size, owners, table)
     if lasting < min(size, k):
         _select(keys, size, lasting)
-        bar, kept = (keys[lasting - 1] >> 32) - 1, lasting
+        threshold, kept = (keys[lasting - 1] >> 32) - 1, lasting
         for place in range(lasting, size):
             keys[kept] = keys[place]
-            kept += keys[place] >> 32 > bar
+            kept += keys[place] >> 32 > threshold
         size = kept
     if size < k:
-        return size, bar
+        return size, threshold
     _select(keys, size, k)
     return k, keys[k - 1] >> 32
 

@@ -36,8 +36,8 @@ class SparseIndex:
         return self._shortlister.best(offer_all, rows[is_first], k)[is_first.cumsum()[twins] - 1]
 
 
-def _as_rows(bags: SparseRows) -> Rows:
-    return Rows(bags.starts, bags.ids, bags.weights)
+def _as_rows(sparse: SparseRows) -> Rows:
+    return Rows(sparse.starts, sparse.ids, sparse.weights)
 
 
 @compiled
@@ -72,18 +72,22 @@ def _invert(photos: Rows, counts: Ints) -> Postings:
 
 
 @compiled
-def _queries(bags: Rows, rows: Ints) -> Rows:
+def _queries(sparse: Rows, rows: Ints) -> Rows:
     """These rows, each sorted by concept, without the concepts that the index lacks."""
-    starts, concepts, weights = np.zeros(len(rows) + 1, np.int64), bags.concepts.copy(), bags.weights.copy()
+    starts, concepts, weights = (
+        np.zeros(len(rows) + 1, np.int64),
+        sparse.concepts.copy(),
+        sparse.weights.copy(),
+    )
     size = 0
     for query, row in enumerate(rows):
-        for entry in range(bags.starts[row], bags.starts[row + 1]):
-            if bags.concepts[entry] >= 0:
+        for entry in range(sparse.starts[row], sparse.starts[row + 1]):
+            if sparse.concepts[entry] >= 0:
                 slot = size
-                while slot > starts[query] and concepts[slot - 1] > bags.concepts[entry]:
+                while slot > starts[query] and concepts[slot - 1] > sparse.concepts[entry]:
                     concepts[slot], weights[slot] = concepts[slot - 1], weights[slot - 1]
                     slot -= 1
-                concepts[slot], weights[slot] = bags.concepts[entry], bags.weights[entry]
+                concepts[slot], weights[slot] = sparse.concepts[entry], sparse.weights[entry]
                 size += 1
         starts[query + 1] = size
     return Rows(starts, concepts, weights)

@@ -88,9 +88,9 @@ def _search_group(
     everyone = len(postings.has_fine_weight)
     for first in range(0, everyone, BLOCK):
         for query in range(group, min(group + GROUP, len(lists.keys))):
-            bar = _as_sum(lists.bars[query])
+            threshold = _as_sum(lists.thresholds[query])
             # At the ceiling, later photos can only tie, and they lose ties.
-            if bar >= terms.ceilings[query]:
+            if threshold >= terms.ceilings[query]:
                 continue
             low, middle, high = queries.starts[query], terms.first_lists[query], queries.starts[query + 1]
             if not _add_lists(sums, first, terms, middle, high, postings) and low == middle:
@@ -101,9 +101,9 @@ def _search_group(
                 for term in range(np.uint64(low), np.uint64(middle)):
                     column = simd.load(postings.columns, np.int64(terms.cursors[term]) + start)
                     lanes = simd.multiply_add(column, terms.steps[term], lanes)
-                if not simd.any_above(lanes, bar):
+                if not simd.any_above(lanes, threshold):
                     continue
-                flags = simd.flags_above(lanes, bar)
+                flags = simd.flags_above(lanes, threshold)
                 simd.store(sums, BLOCK, lanes)
                 while flags:
                     lane = simd.lowest_flag(flags)
@@ -113,7 +113,7 @@ def _search_group(
                         similarity = _dot(queries, query, photos, start + lane)
                     offer(lists, query, np.float32(similarity).view(np.int32), start + lane)
                 trim(lists, query, start + LANES)
-                bar = _as_sum(lists.bars[query])
+                threshold = _as_sum(lists.thresholds[query])
 
 
 @without_allocation
