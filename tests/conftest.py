@@ -47,3 +47,13 @@ def tagrank():
         return done
 
     return run
+
+
+@pytest.fixture
+def demo_cluster(es_url):
+    """The URL of a server on which the manual's examples may make indexes named demo*."""
+    from tests.servers import call, delete_indexes  # pytest must be the first to import a plugin.
+
+    assert not call(f"{es_url}/demo*?expand_wildcards=all"), "the examples would write to existing indexes"
+    yield es_url
+    delete_indexes(es_url, "demo")

@@ -10,7 +10,6 @@ import pytest
 import typer
 
 from tagrank_es.cli.main import build_app
-from tests.servers import call
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,23 +25,18 @@ def test_the_commands_run(page, tmp_path, request):
     script = "\n".join(blocks(page, "sh"))
     variables = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     if re.search("TAGRANK_ES|--index|tagrank ingest", script):
-        url = variables["TAGRANK_ES"] = request.getfixturevalue("es_url")
-        assert not demo_indexes(url), "the manual's commands would write to indexes that are there already"
-        request.addfinalizer(lambda: [call(f"{url}/{name}", "DELETE") for name in demo_indexes(url)])
+        variables["TAGRANK_ES"] = request.getfixturevalue("demo_cluster")
     done = subprocess.run(
         ["bash", "-euc", script], cwd=tmp_path, env=os.environ | variables, capture_output=True
     )
     assert done.returncode == 0, done.stderr.decode()
 
 
-def demo_indexes(url):
-    return list(call(f"{url}/demo*?expand_wildcards=all"))
-
-
-def test_the_python_page_runs(tmp_path):
-    script = "\n".join(blocks(ROOT / "docs" / "python.md", "python"))
+@pytest.mark.parametrize("name", ["python.md", "tutorial-application.md"])
+def test_the_python_examples_run(name, tmp_path):
+    script = "\n".join(blocks(ROOT / "docs" / name, "python"))
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
-    assert (done.stderr, "dog" in done.stdout) == ("", True)
+    assert (done.returncode, done.stderr, bool(done.stdout)) == (0, "", True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -56,6 +50,12 @@ def test_every_page_command_and_option_is_mentioned():
     commands = typer.main.get_command(build_app()).commands
     expected = {f"tagrank {name}" for name in commands} | {f"docs/{page.name}" for page in PAGES[1:]}
     expected |= {
-        name for command in commands.values() for p in command.params for name in p.opts if name[0] == "-"
+        name
+        for command in commands.values()
+        for p in command.params
+        for name in (*p.opts, *p.secondary_opts)
+        if name[0] == "-"
     }
-    assert {name for name in expected if name not in manual} == set()
+    assert {
+        name for name in expected if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", manual)
+    } == set()

@@ -35,14 +35,26 @@ _PHOTOS_AT_ONCE = 256  # So few that they are still in the processor's cache whe
 
 @dataclass(frozen=True)
 class Recipe:
-    """How concepts are made for a photo that does not bring its own."""
+    """How concepts are made for a photo that does not bring its own.
+
+    Args:
+        text_vocabulary: The only text concepts to use. None allows any.
+        places: Places of interest, whose categories become the geo concepts of the photos near them.
+
+    >>> _ = Path("words.txt").write_text("bridges\\nriver\\n")
+    >>> sorted(Recipe.from_files(text_vocabulary="words.txt").text_vocabulary)
+    ['bridge', 'river']
+    """
 
     text_vocabulary: frozenset[str] | None = None
     places: "Places | None" = None
 
     @classmethod
-    def from_files(cls, *, text_vocabulary: Path | None = None, places: Path | None = None) -> "Recipe":
-        vocabulary = read_vocabulary(text_vocabulary) if text_vocabulary else None
+    def from_files(
+        cls, *, text_vocabulary: Path | str | None = None, places: Path | str | None = None
+    ) -> "Recipe":
+        """From the files that `--text-vocabulary` and `--places` name."""
+        vocabulary = read_vocabulary(Path(text_vocabulary)) if text_vocabulary else None
         if places is None:
             return cls(vocabulary)
         from tagrank_es.concepts.geo import Places  # SciPy is slow to import.

@@ -3,19 +3,17 @@
 import re
 
 # A spreadsheet set to another delimiter starts cells in mid-text, so look after each delimiter too.
-_BEFORE = r"""(?:^{0}(?={1}[\s"]*+[-+=@＝＋－＠])|(?<=[,;\t\r\n]){0}(?={1}"*+[-+=@＝＋－＠]))"""
-_FORMULA = re.compile(_BEFORE.format("", ""))
-_FORMULA_OR_GUARD = re.compile(_BEFORE.format("", "'*+"))
-_GUARD = re.compile(_BEFORE.format("'", "'*+"))
+_FORMULA = re.compile(r"""^(?=[\s"]*+[-+=@＝＋－＠])|(?<=[,;\t\r\n])(?="*+[-+=@＝＋－＠])""")
+_APOSTROPHE = re.compile(r"(?<![^,;\t\r\n])'")
 
 
 def formula_safe(cell: str, *, reversible: bool = False) -> str:
     """With an apostrophe before whatever could run as a formula.
 
-    If `reversible`, such an apostrophe of the user's own gets one more, so that it can be told from ours.
+    If `reversible`, the user's own apostrophes in such places are doubled, so that they outlast ours.
     """
-    return (_FORMULA_OR_GUARD if reversible else _FORMULA).sub("'", cell)
+    return _FORMULA.sub("'", _APOSTROPHE.sub("''", cell) if reversible else cell)
 
 
 def from_formula_safe(cell: str) -> str:
-    return _GUARD.sub("", cell)
+    return _APOSTROPHE.sub("", cell)
