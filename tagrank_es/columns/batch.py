@@ -54,6 +54,7 @@ class Details(Struct, frozen=True, gc=False):
     description: str = ""
     url: str | None = None
     file: str | None = None
+    link: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

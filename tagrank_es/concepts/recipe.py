@@ -88,7 +88,7 @@ class Recipe:
             },
             coordinates_of([photo.location for photo in photos]),
             days_of([photo.taken for photo in photos]),
-            [Details(p.owner, p.title, p.description, p.url, p.file) for p in photos],
+            [Details(p.owner, p.title, p.description, p.url, p.file, p.link) for p in photos],
             one_model(photo.vector_model for photo in photos),
             frozenset(["visual"]),
         )
