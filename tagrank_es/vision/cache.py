@@ -9,9 +9,13 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.errors import InputError
+from tagrank_es.photo import Modality
 from tagrank_es.runtime.files import cache_folder
 
-VERSION = 1  # Raise it when the table changes, or the way in which a vector is computed.
+Vectors = dict[Modality, Floats]
+
+IMAGE_VECTORS: tuple[Modality, ...] = ("visual", "salient")  # In the order in which an encoder gives them.
+VERSION = 1  # Raise it when the table changes, or when old vectors can no longer stand beside new ones.
 _STORED = np.dtype("<f2")
 _PATIENCE_SECONDS = 60
 
@@ -55,6 +59,26 @@ class VectorCache:
                 f"{self.path}: the cache cannot be used ({getattr(error, 'strerror', None) or error}); "
                 "delete it, or name another folder in TAGRANK_CACHE"
             ) from None
+
+
+class ImageCache:
+    """Each image's vectors by its file's version. They are saved together, so it has all or none."""
+
+    def __init__(self, maker: str) -> None:
+        self._cache = VectorCache("images", maker)
+
+    def get(self, versions: Iterable[str]) -> dict[str, Vectors]:
+        keys = {f"{name} {version}": (version, name) for version in versions for name in IMAGE_VECTORS}
+        found: dict[str, Vectors] = {}
+        for key, vector in (self._cache.get(keys) if keys else {}).items():
+            version, name = keys[key]
+            found.setdefault(version, {})[name] = vector
+        return found
+
+    def add(self, images: Mapping[str, Vectors]) -> dict[str, Vectors]:
+        """Store the vectors, and return them exactly as every later run will read them."""
+        self._cache.add({f"{name} {version}": own[name] for version, own in images.items() for name in own})
+        return self.get(images)
 
 
 def as_stored(vector: Floats) -> Floats:

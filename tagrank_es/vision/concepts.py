@@ -28,6 +28,11 @@ def default_vocabulary() -> list[str]:
     return (resources.files("tagrank_es.data") / "visual-concepts.txt").read_text("utf-8").splitlines()
 
 
+def arbitrary_vectors(embedder: TagEmbedder) -> Floats:
+    """Those of 200 unrelated concepts, which show what cosine is usual for an image."""
+    return embedder.embed(default_vocabulary()[_ARBITRARY])
+
+
 class ConceptScorer:
     def __init__(self, model: str, vocabulary: Iterable[str] | None = None) -> None:
         self._names = _checked(
@@ -52,7 +57,7 @@ class ConceptScorer:
 
     @cached_property
     def _arbitrary_vectors(self) -> Floats:
-        return self._embedder.embed(default_vocabulary()[_ARBITRARY])
+        return arbitrary_vectors(self._embedder)
 
 
 def _checked(names: list[str]) -> list[str]:

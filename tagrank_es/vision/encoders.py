@@ -16,21 +16,27 @@ class Encoder(Protocol):
     name: str  # A record's `vector_model`.
     version: str  # What the cache goes by.
 
+    def load(self) -> object:
+        """Make ready, which may take long the first time."""
+
     def prepare(self, file: Path | IO[bytes]) -> Any:
         """The work on one image, which runs in a thread. An unusable image raises `RecordError`."""
 
     def encode(self, prepared: Sequence[Any]) -> Floats:
-        """A unit row for each image."""
+        """Unit vectors as [image, vector, channel]: the whole image's, then any of its salient region."""
 
 
 class DescriptorEncoder:
     name = version = DESCRIPTOR
 
+    def load(self) -> None:
+        pass
+
     def prepare(self, file: Path | IO[bytes]) -> Floats:
         return descriptor.describe(open_image(file, descriptor.SIDE))
 
     def encode(self, prepared: Sequence[Floats]) -> Floats:
-        return np.stack(prepared)
+        return np.stack(prepared)[:, None]
 
 
 class ModelEncoder(ModelSource):

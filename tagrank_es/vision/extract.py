@@ -1,11 +1,10 @@
-"""Visual concepts and vectors for photos that are image files."""
+"""Visual concepts and vectors for photos that have image files."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
+import logging
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from io import BytesIO
 from itertools import chain, pairwise
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -13,19 +12,20 @@ from msgspec.structs import replace
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.vectors import VectorCheck
 from tagrank_es.errors import RecordError, SettingsError
-from tagrank_es.photo import Photo
-from tagrank_es.readers.entries import Rejection, refuse
+from tagrank_es.photo import Modality, Photo
 from tagrank_es.readers.images.pixels import image_path
-from tagrank_es.runtime.parallel import chunks
-from tagrank_es.vision.cache import VectorCache, as_stored
+from tagrank_es.readers.rejections import OnReject, Rejection, refuse, report
+from tagrank_es.runtime.parallel import chunks, usable_cores
+from tagrank_es.vision.cache import IMAGE_VECTORS, ImageCache, Vectors, as_stored
 from tagrank_es.vision.concepts import ConceptScorer
 from tagrank_es.vision.encoders import DescriptorEncoder, Encoder, ModelEncoder
+from tagrank_es.vision.progress import Progress
 from tagrank_es.vision.source import file_version
-
-OnReject = Callable[[Rejection], None]
 
 _PHOTOS_PER_SAVE = 32
 _MOST_DECODERS = 4  # Each can hold a whole image.
+
+_LOG = logging.getLogger(__name__)
 
 
 def with_visuals(
@@ -33,24 +33,36 @@ def with_visuals(
     model: str | None,
     concepts: Iterable[str] | None = None,
     on_reject: OnReject = refuse,
+    *,
+    keep_unreadable: bool = False,
 ) -> Iterator[Photo]:
-    """The photos in order, those that are image files with what `Visuals` finds in them.
+    """The `photos` in order, those that have image files with what `Visuals(model, concepts)` finds in them.
 
-    An unreadable image raises `RecordError`, unless `on_reject` takes it; then the others go on.
+    An unreadable image raises `RecordError`, unless `on_reject` takes it; then the others go on. With
+    `keep_unreadable` it is only logged, and its photo goes on as it came.
+
+    >>> [photo.vectors for photo in with_visuals([Photo(id="no file")], None)]
+    [{}]
     """
-    return Visuals(model, concepts).add_to_files(photos, on_reject)
+    return Visuals(model, concepts).add_to_files(photos, on_reject, keep_unreadable=keep_unreadable)
 
 
 class _Job(NamedTuple):
     photo: Photo
-    key: str = ""  # In the cache.
-    found: "Floats | Future[Any] | RecordError | None" = None  # None for a photo that is no image file.
+    version: str = ""  # Of its file.
+    found: "Vectors | Future[Any] | RecordError | None" = None  # None for a photo that has no image file.
 
 
 class Visuals:
-    """A model's vector and visual concepts or, with no model, the colour and texture descriptor.
+    """Finds vectors and visual concepts in images. Threads may share one.
 
-    The model is loaded at the first image that needs it, and stays. Threads may share one `Visuals`.
+    `model` is an image-text model's name or folder, or None for the colour and texture descriptor. It is
+    loaded at the first image that needs it, and stays. `concepts` replaces the default visual concepts.
+
+    >>> from PIL import Image
+    >>> Image.new("RGB", (64, 64), "red").save(file := BytesIO(), "PNG")
+    >>> Visuals(None).add_to(Photo(id="1"), file.getvalue()).vectors["visual"].shape
+    (226,)
     """
 
     def __init__(self, model: str | None, concepts: Iterable[str] | None = None) -> None:
@@ -58,64 +70,83 @@ class Visuals:
             raise SettingsError("visual concepts need an image-text model: add --vision")
         self._encoder: Encoder = DescriptorEncoder() if model is None else ModelEncoder(model)
         self._scorer = None if model is None else ConceptScorer(model, concepts)
-        self._cache = VectorCache("images", self._encoder.version)
+        self._cache = ImageCache(self._encoder.version)
 
     def add_to(self, photo: Photo, image: bytes) -> Photo:
-        """For an uploaded image, of which nothing is kept. An unusable one raises `RecordError`."""
-        (vector,) = self._encoder.encode([self._encoder.prepare(BytesIO(image))])
-        return self._described(photo, as_stored(vector))
+        """For an uploaded `image`, of which nothing is kept. An unusable one raises `RecordError`."""
+        (rows,) = self._encoder.encode([self._encoder.prepare(BytesIO(image))])
+        return self._described(photo, _named(map(as_stored, rows)))
 
-    def add_to_files(self, photos: Iterable[Photo], on_reject: OnReject = refuse) -> Iterator[Photo]:
+    def add_to_files(
+        self, photos: Iterable[Photo], on_reject: OnReject = refuse, *, keep_unreadable: bool = False
+    ) -> Iterator[Photo]:
+        """As `with_visuals`, with this object's model and concepts."""
         check = VectorCheck("earlier photos")
-        decoders = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_DECODERS))
+        for photo, _, found in self._finished_jobs(photos):
+            if isinstance(found, RecordError):
+                rejection = Rejection(str(image_path(photo)), None, str(found))
+                if not keep_unreadable:
+                    report(rejection, on_reject, photo.origin)
+                    continue
+                _LOG.warning("%s; its pixels are not used", rejection)
+            described = self._described(photo, found) if isinstance(found, dict) else photo
+            try:
+                check.admit(described)
+            except RecordError as misfit:
+                raise SettingsError(f"these inputs cannot be mixed: {photo.id}: {misfit}") from None
+            yield described
+
+    def _finished_jobs(self, photos: Iterable[Photo]) -> Iterator[_Job]:
+        decoders = ThreadPoolExecutor(min(usable_cores(), _MOST_DECODERS))
+        started = (self._start(some, decoders) for some in chunks(photos, _PHOTOS_PER_SAVE))
         try:
-            started = (
-                [self._start(photo, decoders) for photo in some] for some in chunks(photos, _PHOTOS_PER_SAVE)
-            )
-            # The next chunk decodes while this one is encoded.
-            for jobs, _ in pairwise(chain(started, [[]])):
-                for photo in self._finish(jobs, on_reject):
-                    try:
-                        check.admit(photo)
-                    except RecordError as misfit:
-                        raise SettingsError(f"these inputs cannot be mixed: {photo.id}: {misfit}") from None
-                    yield photo
+            with Progress(desc="embedding", unit=" images") as progress:
+                # The next chunk decodes while this one is encoded.
+                for jobs, _ in pairwise(chain(started, [[]])):
+                    fresh = self._encode(jobs)
+                    progress.update(len(fresh))
+                    yield from (_Job(photo, key, fresh.get(key, found)) for photo, key, found in jobs)
         finally:
             decoders.shutdown(cancel_futures=True)
 
-    def _start(self, photo: Photo, decoders: ThreadPoolExecutor) -> _Job:
-        path: Path | None = image_path(photo)
-        if path is None:
-            return _Job(photo)
-        try:
-            key = file_version(path)
-        except OSError as error:
-            return _Job(photo, found=RecordError(error.strerror))
-        cached = self._cache.get([key])
-        return _Job(photo, key, cached[key] if cached else decoders.submit(self._encoder.prepare, path))
+    def _start(self, photos: list[Photo], decoders: ThreadPoolExecutor) -> list[_Job]:
+        jobs = list(map(_job_for, photos))
+        cached = self._cache.get([job.version for job in jobs if job.version])
+        for place, (photo, version, _) in enumerate(jobs):
+            if version in cached:
+                jobs[place] = _Job(photo, version, cached[version])
+            elif version and (path := image_path(photo)):
+                self._encoder.load()  # In this thread, where a signal can stop a download.
+                jobs[place] = _Job(photo, version, decoders.submit(self._encoder.prepare, path))
+        return jobs
 
-    def _finish(self, jobs: list[_Job], on_reject: OnReject) -> Iterator[Photo]:
-        fresh = self._encode({key: found for _, key, found in jobs if isinstance(found, Future)})
-        for photo, key, found in jobs:
-            result = fresh[key] if isinstance(found, Future) else found
-            if isinstance(result, RecordError):
-                on_reject(Rejection(str(image_path(photo)), None, str(result)))
-            else:
-                yield photo if result is None else self._described(photo, result)
-
-    def _encode(self, decoding: "dict[str, Future[Any]]") -> "dict[str, Floats | RecordError]":
-        failed = {
-            key: error for key, job in decoding.items() if isinstance(error := job.exception(), RecordError)
-        }
-        prepared = {key: job.result() for key, job in decoding.items() if key not in failed}
+    def _encode(self, jobs: list[_Job]) -> dict[str, Vectors | RecordError]:
+        decoding = {version: found for _, version, found in jobs if isinstance(found, Future)}
+        errors = {version: job.exception() for version, job in decoding.items()}
+        failed = {version: error for version, error in errors.items() if isinstance(error, RecordError)}
+        prepared = {version: job.result() for version, job in decoding.items() if version not in failed}
         if not prepared:
             return {**failed}
-        vectors = self._encoder.encode(list(prepared.values()))
-        return {**failed, **self._cache.add(dict(zip(prepared, vectors, strict=True)))}
+        encoded = self._encoder.encode(list(prepared.values()))
+        return {**failed, **self._cache.add(dict(zip(prepared, map(_named, encoded), strict=True)))}
 
-    def _described(self, photo: Photo, vector: Floats) -> Photo:
-        concepts = (
-            {**photo.concepts, "visual": self._scorer.confidences(vector)} if self._scorer else photo.concepts
+    def _described(self, photo: Photo, found: Vectors) -> Photo:
+        concepts: dict[Modality, dict[str, float]] = (
+            {"visual": self._scorer.confidences(found["visual"])} if self._scorer else {}
         )
-        vectors = {**photo.vectors, "visual": vector}
-        return replace(photo, concepts=concepts, vectors=vectors, vector_model=self._encoder.name)
+        others = {name: vector for name, vector in photo.vectors.items() if name not in IMAGE_VECTORS}
+        return replace(
+            photo, concepts=photo.concepts | concepts, vectors=others | found, vector_model=self._encoder.name
+        )
+
+
+def _named(rows: Iterable[Floats]) -> Vectors:
+    return dict(zip(IMAGE_VECTORS, rows, strict=False))
+
+
+def _job_for(photo: Photo) -> _Job:
+    try:
+        path = image_path(photo)
+        return _Job(photo, file_version(path) if path else "")
+    except OSError as error:
+        return _Job(photo, found=RecordError(error.strerror))

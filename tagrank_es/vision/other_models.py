@@ -12,7 +12,6 @@ from transformers import AutoModel, AutoProcessor
 from transformers.utils import logging
 
 from tagrank_es.columns.arrays import Floats
-from tagrank_es.errors import SettingsError
 from tagrank_es.runtime.parallel import chunks
 
 if TYPE_CHECKING:
@@ -24,7 +23,7 @@ _MOST_ELONGATED = 50
 
 
 class TransformersModel:
-    """Gives unit vectors, in plain 32-bit floats. It runs on a CUDA GPU if torch finds one."""
+    """An `ImageTextModel` in plain 32-bit floats, with no salient regions. It runs on a CUDA GPU if torch finds one."""
 
     def __init__(self, name: str) -> None:
         self._network, self._processor = _load(name)
@@ -47,7 +46,8 @@ class TransformersModel:
 
     def embed_images(self, images: Sequence[Pixels]) -> Floats:
         with self._lock, torch.inference_mode():
-            return _unit_rows([self._image_features(some) for some in chunks(images, self._images_per_batch)])
+            parts = [self._image_features(some) for some in chunks(images, self._images_per_batch)]
+            return _unit_rows(parts)[:, None]
 
     def _text_features(self, texts: list[str]) -> Tensor:
         config = self._network.config
@@ -71,13 +71,9 @@ def _unit_rows(parts: list[Tensor]) -> Floats:
 
 
 def _load(name: str) -> tuple[Any, Any]:
-    try:
-        with suppress(OSError):  # A model that is already here needs no network.
-            return _from_pretrained(name, local_files_only=True)
-        return _from_pretrained(name, local_files_only=False)
-    except Exception as error:  # Those of transformers, the hub and safetensors share no base.
-        cause = str(error).strip().partition("\n")[0]
-        raise SettingsError(f"the model {name!r} cannot be loaded: {cause}") from error
+    with suppress(OSError):  # A model that is already here needs no network.
+        return _from_pretrained(name, local_files_only=True)
+    return _from_pretrained(name, local_files_only=False)
 
 
 def _from_pretrained(name: str, local_files_only: bool) -> tuple[Any, Any]:

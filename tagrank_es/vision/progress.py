@@ -2,8 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from typing import Any
 
 from tqdm import tqdm
 
@@ -12,18 +11,30 @@ SECONDS_PER_LINE = 10.0
 _LOG = logging.getLogger(__name__)
 
 
-@contextmanager
-def progress(things: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with the number of further `things` that have been embedded."""
-    done, last_line = 0, time.monotonic()
+class Progress(tqdm):  # type: ignore[type-arg]
+    """Takes tqdm's arguments, so that the Hugging Face Hub's client can use it for downloads."""
 
-    def advance(count: int) -> None:
-        nonlocal done, last_line
-        done += count
-        bar.update(count)
-        if bar.disable and count and time.monotonic() - last_line >= SECONDS_PER_LINE:
-            _LOG.info("embedded %s %s", f"{done:,} of {total:,}" if total else f"{done:,}", things)
-            last_line = time.monotonic()
+    def __init__(self, *, desc: str, unit: str, total: float | None = None, initial: float = 0, **_: Any):
+        scaled = unit == "B"
+        super().__init__(
+            desc=desc,
+            total=total,
+            initial=initial,
+            unit=unit,
+            unit_scale=scaled,
+            leave=False,
+            delay=1,
+            disable=None,
+        )
+        self._doing, self._last_line = desc, time.monotonic()
+        self._unit, self._step = (" MB", 10**6) if scaled else (unit, 1)
 
-    with tqdm(None, "embedding", total, leave=False, unit=f" {things}", delay=1, disable=None) as bar:
-        yield advance
+    def update(self, n: float | None = 1) -> None:
+        if not self.disable:
+            super().update(n)
+            return
+        self.n += n or 0
+        if n and time.monotonic() - self._last_line >= SECONDS_PER_LINE:
+            counts = " of ".join(f"{count / self._step:,.0f}" for count in (self.n, self.total) if count)
+            _LOG.info("%s: %s%s", self._doing, counts, self._unit)
+            self._last_line = time.monotonic()

@@ -8,7 +8,7 @@ import numpy as np
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.vision import DEFAULT_MODEL
 from tagrank_es.vision.cache import VectorCache, as_stored
-from tagrank_es.vision.progress import progress
+from tagrank_es.vision.progress import Progress
 from tagrank_es.vision.source import ModelSource
 
 PROMPT = "a photo of {}"
@@ -16,7 +16,14 @@ _TAGS_PER_SAVE = 512
 
 
 class TagEmbedder:
-    """Embeds each tag once and keeps it on disk. Threads and processes may share the work."""
+    """Embeds each tag once and keeps it on disk. Threads and processes may share the work.
+
+    `model` is a name on the Hugging Face Hub, or a folder. A tag is embedded as "a photo of TAG".
+
+    >>> dog, puppy, bridge = TagEmbedder().embed(["dog", "puppy", "bridge"])
+    >>> bool(dog @ puppy > dog @ bridge)
+    True
+    """
 
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
         self._source = ModelSource(model)
@@ -26,6 +33,7 @@ class TagEmbedder:
 
     @property
     def dimensions(self) -> int:
+        """How many numbers a vector has."""
         return self._cache.dimensions() or self.embed(["something"]).shape[1]
 
     def embed(self, tags: Sequence[str]) -> Floats:
@@ -47,7 +55,7 @@ class TagEmbedder:
     def _embed_new(self, tags: list[str]) -> dict[str, Floats]:
         model = self._source.load()
         vectors: dict[str, Floats] = {}
-        with progress("tags", len(tags)) as advance:
+        with Progress(desc="embedding", total=len(tags), unit=" tags") as progress:
             for start in range(0, len(tags), _TAGS_PER_SAVE):
                 chunk = tags[start : start + _TAGS_PER_SAVE]
                 with self._computing:
@@ -55,5 +63,5 @@ class TagEmbedder:
                     if missing := [tag for tag in chunk if tag not in vectors]:
                         rows = model.embed_texts([PROMPT.format(tag) for tag in missing])
                         vectors |= self._cache.add(dict(zip(missing, rows, strict=True)))
-                advance(len(chunk))
+                progress.update(len(chunk))
         return vectors

@@ -41,10 +41,10 @@ class Graph:
         weight, bias = self.weights(f"{name}.weight"), self.weights(f"{name}.bias")
         return self.op("LayerNormalization", states, weight, bias, epsilon=_EPSILON)
 
-    def linear(self, name: str, states: str, factor: float = 1) -> str:
-        """The named layer, with its result multiplied by `factor`."""
+    def linear(self, name: str, states: str, factor: float = 1, *, exact: bool = False) -> str:
+        """The named layer, with its result multiplied by `factor`. An `exact` one stays in floats."""
         weight, bias = self.weights(f"{name}.weight"), self.weights(f"{name}.bias") * factor
-        if not self._int8:
+        if exact or not self._int8:
             return self.op("Gemm", states, weight, bias, transB=1, alpha=float(factor))
         rounded, scales = self._round(states)
         steps = np.maximum(weight.max(1), -weight.min(1)).clip(1e-12) / _WEIGHT_LIMIT
@@ -53,18 +53,17 @@ class Graph:
         products = self.op("MatMulIntegerToFloat", *operands, domain=_RUNTIME_DOMAIN)
         return self.op("Add", self.op("Mul", products, scales), bias)
 
-    def float_linear(self, name: str, states: str) -> str:
-        """For a layer too small or too sensitive to gain from integers."""
-        return self.op("Gemm", states, self.weights(f"{name}.weight"), self.weights(f"{name}.bias"), transB=1)
-
     def finish_layer(self, layer: str, states: str, attended: str) -> str:
         """What follows a layer's attention: its projection and the MLP, each added to the states."""
         states = self.op("Add", states, self.linear(f"{layer}.self_attn.out_proj", attended))
-        wide = self.linear(f"{layer}.mlp.fc1", self.norm(f"{layer}.layer_norm2", states))
-        return self.op("Add", states, self.linear(f"{layer}.mlp.fc2", self.gelu(wide)))
+        return self.op("Add", states, self.mlp(f"{layer}.mlp", self.norm(f"{layer}.layer_norm2", states)))
 
-    def gelu(self, states: str) -> str:
-        return self.op("Gelu", states, approximate="tanh")
+    def mlp(self, name: str, states: str) -> str:
+        wide = self.op("Gelu", self.linear(f"{name}.fc1", states), approximate="tanh")
+        return self.linear(f"{name}.fc2", wide)
+
+    def unit(self, states: str) -> str:
+        return self.op("Div", states, self.op("ReduceL2", states, [1]))
 
     def serialise(self, inputs: Mapping[str, type], outputs: Sequence[str]) -> bytes:
         """The model's file. `inputs` gives the NumPy type of each."""
@@ -85,7 +84,7 @@ class Graph:
         if states not in self._rounded:
             largest = self.op("ReduceMax", self.op("Abs", states), [1])
             scales = self.op("Div", self.op("Max", largest, np.float32(1e-12)), np.float32(_INPUT_LIMIT))
-            scaled = self.op("Div", states, scales)
+            scaled = self.op("Mul", states, self.op("Reciprocal", scales))
             rounded = self.op("QuantizeLinear", scaled, np.float32(1), np.uint8(_INPUT_LIMIT + 1))
             self._rounded[states] = rounded, scales
         return self._rounded[states]

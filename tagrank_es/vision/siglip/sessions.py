@@ -22,7 +22,7 @@ PROCESSOR = "CPUExecutionProvider"
 _GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider")
 _FATAL_ONLY = 4  # Every other failure also arrives as an exception.
 
-log = logging.getLogger(__name__)
+_LOG = logging.getLogger(__name__)
 
 
 @cache
@@ -32,7 +32,7 @@ def best_provider() -> str:
         if provider in onnxruntime.get_available_providers():
             if _works(provider):
                 return provider
-            log.warning("ONNX Runtime's %s does not work here, so the model runs on the processor", provider)
+            _LOG.warning("ONNX Runtime's %s does not work here, so the model runs on the processor", provider)
     return PROCESSOR
 
 

@@ -25,7 +25,7 @@ class TextTower:
         self._session = open_session(_model(Graph(weights, int8=provider == PROCESSOR)), provider)
 
     def embed(self, texts: Sequence[Sequence[int]]) -> Floats:
-        """A row for each list of tokens, of which the first 63 count."""
+        """A unit row for each list of tokens, of which the first 63 count."""
         tokens = np.full((len(texts), POSITIONS), PADDING)
         for row, text in zip(tokens, texts, strict=True):
             row[: min(len(text), POSITIONS - 1)] = text[: POSITIONS - 1]
@@ -54,7 +54,8 @@ def _model(graph: Graph) -> bytes:
         if depth == LAYERS - 1:  # Only the last position is read.
             states, asking = _last_position(graph, states), _last_position(graph, normed)
         states = graph.finish_layer(layer, states, _attention(graph, depth, asking, normed))
-    return graph.serialise(_INPUTS, [graph.float_linear("head", graph.norm("final_layer_norm", states))])
+    vectors = graph.linear("head", graph.norm("final_layer_norm", states), exact=True)
+    return graph.serialise(_INPUTS, [graph.unit(vectors)])
 
 
 def _last_position(graph: Graph, states: str) -> str:
@@ -66,9 +67,10 @@ def _attention(graph: Graph, depth: int, asking: str, normed: str) -> str:
     op, name = graph.op, f"encoder.layers.{depth}.self_attn"
     texts, live = op("Shape", "states", end=1), op("Shape", "states", start=1, end=2)
 
-    def heads(states: str, order: list[int]) -> str:
+    def heads(states: str) -> str:
+        """[head, text, position, channel]"""
         shape = op("Concat", texts, [-1, HEADS, HEAD_WIDTH], axis=0)
-        return op("Transpose", op("Reshape", states, shape), perm=order)
+        return op("Transpose", op("Reshape", states, shape), perm=[2, 0, 1, 3])
 
     def shared_product(left: str, cached: str) -> str:
         """[head, text, position, i] by [head, i, j], as one product for each head."""
@@ -80,9 +82,9 @@ def _attention(graph: Graph, depth: int, asking: str, normed: str) -> str:
         shape = op("Concat", op("Shape", left, end=3), op("Shape", right, start=2), axis=0)
         return op("Reshape", op("MatMul", flat, right), shape, allowzero=1)
 
-    queries = heads(graph.linear(f"{name}.q_proj", asking, HEAD_WIDTH**-0.5), [2, 0, 1, 3])
-    keys = heads(graph.linear(f"{name}.k_proj", normed), [2, 0, 3, 1])
-    values = heads(graph.linear(f"{name}.v_proj", normed), [2, 0, 1, 3])
+    queries = heads(graph.linear(f"{name}.q_proj", asking, HEAD_WIDTH**-0.5))
+    keys = op("Transpose", heads(graph.linear(f"{name}.k_proj", normed)), perm=[0, 1, 3, 2])
+    values = heads(graph.linear(f"{name}.v_proj", normed))
     scores = op("Concat", op("MatMul", queries, keys), shared_product(queries, "keys"), axis=3)
     shares = op("Softmax", op("Add", scores, op("Unsqueeze", op("Gather", "bias", depth), [1])))
     of_live, of_cached = op("Slice", shares, [0], live, [3]), op("Slice", shares, live, [POSITIONS], [3])

@@ -1,0 +1,37 @@
+"""Salient regions: a tag matters more if it names the important part of the picture.
+
+score(t) = 2/3 * cosine(the photo's vector, t's) + 1/3 * cosine(the salient region's vector, t's)
+
+A tag's vector is the image-text model's for "a photo of t". No voters are asked.
+"""
+
+from tagrank_es.columns.arrays import Floats
+from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.methods.baselines import LacksDataError
+from tagrank_es.methods.context import QueryContext
+from tagrank_es.methods.image_text import ImageText
+from tagrank_es.methods.method import Method
+from tagrank_es.settings import Settings
+from tagrank_es.vision import DEFAULT_MODEL
+
+# The region alone loses the scene, which many good tags name.
+REGION_SHARE = 1 / 3
+
+
+class Salient(Method):
+    """The tags of a photo that lacks either vector are left unscored."""
+
+    modalities = ("salient",)
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.image_text = ImageText(settings.vision or DEFAULT_MODEL)
+
+    def score(self, context: QueryContext, tags: SparseRows) -> Floats:
+        if not (context.statistics.with_vectors.get("salient") or context.batch.has_vector("salient").any()):
+            raise LacksDataError(
+                "the salient method needs `vectors.salient`, which an index does not keep; rank image files "
+                "with the default model, or the records that 'tagrank extract' makes of them"
+            )
+        whole, region = (self.image_text.cosines(context, tags, name) for name in ("visual", "salient"))
+        return (1 - REGION_SHARE) * whole + REGION_SHARE * region
