@@ -1,8 +1,9 @@
-"""Build tagrank_es/data/siglip-shortcut.npz, which tagrank_es/vision/shortcut.py explains.
+"""Build tagrank_es/data/siglip-padding-cache.npz, which vision/siglip/padding_cache.py explains.
 
-    python scripts/build_shortcut.py /usr/share/wordnet
+    python scripts/build_padding_cache.py /usr/share/wordnet
 
-It learns from made-up tags, so that no collection's tags are favoured. It takes some minutes.
+It learns from made-up tags, so that no collection's tags are favoured. It needs the `models` extra,
+for gradients, and takes some minutes.
 """
 
 import random
@@ -15,7 +16,7 @@ from torch.nn.functional import cosine_similarity, normalize
 from transformers import AutoModel, AutoTokenizer
 
 from tagrank_es.vision import DEFAULT_MODEL
-from tagrank_es.vision.shortcut import FILE_NAME, Shortcut, signature
+from tagrank_es.vision.siglip.padding_cache import FILE_NAME, signature
 
 PREFIX = 4  # Tokens in "a photo of".
 BATCH = 12
@@ -72,8 +73,8 @@ def exact_pass(tower, batches):
     return examples, total / count
 
 
-def harm_of_freezing(tower, tokens, states, centre):
-    """For each position, a first-order estimate of how far freezing it would move the output."""
+def harm_of_caching(tower, tokens, states, centre):
+    """For each position, a first-order estimate of how far caching it would move the output."""
     gates = torch.ones(len(states), len(tokens), 64, 1, requires_grad=True)
     hooks = watch(tower, lambda depth, state: torch.lerp(states[depth], state, gates[depth]))
     own = normalize(tower(tokens).pooler_output) - centre
@@ -85,7 +86,7 @@ def harm_of_freezing(tower, tokens, states, centre):
 
 
 def choose_live(tower, batches, states, centre):
-    harms = torch.stack([harm_of_freezing(tower, group[0], states, centre) for group in batches.values()])
+    harms = torch.stack([harm_of_caching(tower, group[0], states, centre) for group in batches.values()])
     live = torch.zeros(max(batches) + 1, 64, dtype=torch.bool)
     for length in batches:
         live[length, PREFIX:length] = live[length, -1] = True
@@ -97,8 +98,29 @@ def choose_live(tower, batches, states, centre):
     return live
 
 
+def cached_pass(tower, tokens, is_live, bias, states):
+    """What vision/siglip/text.py computes, in a form that has gradients."""
+    live, cached = is_live.nonzero()[:, 0], (~is_live).nonzero()[:, 0]
+    hidden = tower.embeddings(input_ids=tokens[:, live], position_ids=live[None])
+
+    def heads(rows):
+        return rows.unflatten(-1, (tower.config.num_attention_heads, -1)).transpose(-3, -2)
+
+    for layer, layer_bias, state in zip(tower.encoder.layers, bias, states, strict=True):
+        attention, normed = layer.self_attn, layer.layer_norm1(hidden)
+        keys, values = (
+            heads(torch.cat([project(normed), project(state[cached]).expand(len(tokens), -1, -1)], 1))
+            for project in (attention.k_proj, attention.v_proj)
+        )
+        scores = heads(attention.q_proj(normed)) @ keys.mT * attention.scale
+        mixed = (scores + layer_bias[:, None, torch.cat([live, cached])]).softmax(-1) @ values
+        hidden = hidden + attention.out_proj(mixed.transpose(1, 2).flatten(2))
+        hidden = hidden + layer.mlp(layer.layer_norm2(hidden))
+    return tower.head(tower.final_layer_norm(hidden[:, -1]))
+
+
 def tune(tower, examples, live, states, centre):
-    """Move the frozen states, and the attention that each position gets, towards the true output."""
+    """Move the cached states, and the attention that each position gets, towards the true output."""
     size = states.std(-1, keepdim=True)
     shift = torch.zeros_like(states, requires_grad=True)
     shared_bias = torch.zeros(len(states), tower.config.num_attention_heads, 64, requires_grad=True)
@@ -110,8 +132,8 @@ def tune(tower, examples, live, states, centre):
     for epoch in range(EPOCHS):
         losses = []
         for length, tokens, truth in random.sample(examples, len(examples)):
-            shortcut = Shortcut.from_states(tower, live, shared_bias + own_bias, states + shift * size)
-            found = normalize(shortcut.encode(tower, tokens, length))
+            bias = shared_bias + own_bias[length]
+            found = normalize(cached_pass(tower, tokens, live[length], bias, states + shift * size))
             loss = 1 - cosine_similarity(found - centre, truth - centre).mean()
             optimiser.zero_grad()
             loss.backward()
@@ -131,7 +153,8 @@ def main(wordnet):
     centre = torch.cat([truth for *_, truth in examples]).mean(0)
     live = choose_live(tower, batches, states, centre)
     states, bias = tune(tower, examples, live, states, centre)
-    arrays = {"signature": signature(tower), "live": live, "states": states.half(), "bias": bias.half()}
+    arrays = {"live": live, "states": states.half(), "bias": bias.half()}
+    arrays["signature"] = signature(tower.get_parameter)
     np.savez_compressed(Path(__file__).parents[1] / "tagrank_es" / "data" / FILE_NAME, **arrays)
 
 

@@ -23,7 +23,7 @@ _MOST_ELONGATED = 50
 
 
 class TransformersModel:
-    """An `ImageTextModel` in plain 32-bit floats, with no salient regions. It runs on a CUDA GPU if torch finds one."""
+    """An `ImageTextModel` in plain floats, with no salient regions. It uses a CUDA GPU if there is one."""
 
     def __init__(self, name: str) -> None:
         self._network, self._processor = _load(name)

@@ -5,7 +5,9 @@ import pytest
 from PIL import Image, ImageDraw
 
 from tagrank_es.vision import DEFAULT_MODEL
-from tagrank_es.vision.siglip.model import Siglip as ImageTextModel
+from tagrank_es.vision.siglip.files import ModelFiles
+from tagrank_es.vision.siglip.model import Siglip
+from tagrank_es.vision.source import ModelSource
 
 
 @pytest.fixture(autouse=True)
@@ -15,18 +17,19 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def plain():
-    """The default model and its processor, as transformers gives them."""
-    from transformers import AutoModel, AutoProcessor
+def siglip():
+    return ModelSource(DEFAULT_MODEL).load()
 
-    model = AutoModel.from_pretrained(DEFAULT_MODEL).requires_grad_(False)
-    return model, AutoProcessor.from_pretrained(DEFAULT_MODEL)
+
+@pytest.fixture(scope="session")
+def files():
+    return ModelFiles.from_hub()
 
 
 @pytest.fixture(scope="session")
 def tiny_clip(tmp_path_factory):
     """The folder of a CLIP model with random weights."""
-    import torch
+    torch, _ = map(pytest.importorskip, ["torch", "transformers"])
     from transformers import CLIPConfig, CLIPImageProcessor, CLIPModel, CLIPProcessor, CLIPTokenizer
 
     folder = tmp_path_factory.mktemp("clip")
@@ -42,12 +45,12 @@ def tiny_clip(tmp_path_factory):
 
 @pytest.fixture
 def computed(monkeypatch):
-    """The texts and images that have really gone through a model."""
+    """The texts and images that have really gone through the default model."""
     seen = {"embed_texts": [], "embed_images": []}
 
     def watch(name):
-        method = getattr(ImageTextModel, name)
-        monkeypatch.setattr(ImageTextModel, name, lambda self, xs: seen[name].extend(xs) or method(self, xs))
+        method = getattr(Siglip, name)
+        monkeypatch.setattr(Siglip, name, lambda self, xs: seen[name].extend(xs) or method(self, xs))
 
     for name in seen:
         watch(name)

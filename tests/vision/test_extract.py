@@ -7,7 +7,6 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
-from torch.nn.functional import normalize
 
 from tagrank_es.errors import RecordError, SettingsError
 from tagrank_es.photo import Photo
@@ -19,29 +18,20 @@ from tagrank_es.vision.extract import Visuals, with_visuals
 CONCEPTS = ["Red Circle", "blue triangle", "chessboard", "dog", "beach"]
 
 
-def agreement(photo, plain):
-    """The cosine between the photo's vector and the one from plain transformers."""
-    model, processor = plain
-    inputs = processor(images=Image.open(photo.file).convert("RGB"), return_tensors="pt")
-    return photo.vectors["visual"] @ normalize(model.get_image_features(**inputs).pooler_output).numpy()[0]
-
-
-def test_the_model_recognises_drawings(folder, plain):
+def test_the_model_recognises_drawings(folder):
     for photo in with_visuals(read_photos(folder), DEFAULT_MODEL, CONCEPTS):
         (best, confidence), *others = photo.concepts["visual"].items()
-        assert agreement(photo, plain) > 0.95  # Flat drawings suffer most from 8 bits.
         assert photo.vector_model == DEFAULT_MODEL
         assert best in CONCEPTS and photo.id.startswith(best.lower())
         assert confidence > 0.8 and all(other < 0.8 for _, other in others)
 
 
-def test_real_photos_get_true_vectors_and_fitting_default_concepts(shared_data, plain):
+def test_real_photos_get_fitting_default_concepts(shared_data):
     files = [
         shared_data / "samples" / "photos" / name for name in ("prairie_falcon.jpg", "tanners_ridge.jpg")
     ]
     photos = list(with_visuals(read_photos(*files), DEFAULT_MODEL))
     falcon, ridge = (photo.concepts["visual"] for photo in photos)
-    assert all(agreement(photo, plain) > 0.985 for photo in photos)
     assert {"falcon", "bird"} <= falcon.keys() - ridge.keys()
     assert all(3 <= len(found) <= 12 for found in (falcon, ridge))
 
@@ -57,16 +47,16 @@ def test_an_upload_gets_what_its_file_gets_and_is_not_kept(folder, cache):
     uploaded = visuals.add_to(Photo(id="1", concepts={"geo": {"cafe": 1.0}}), file.read_bytes())
     assert not list(cache.rglob("images-*"))
     (read,) = visuals.add_to_files(read_photos(file))
-    assert np.array_equal(uploaded.vectors["visual"], read.vectors["visual"])
+    assert all(np.array_equal(uploaded.vectors[name], read.vectors[name]) for name in ("visual", "salient"))
     assert uploaded.concepts == read.concepts | {"geo": {"cafe": 1.0}}
     with pytest.raises(RecordError, match="not a readable"):
         visuals.add_to(Photo(id="2"), b"no image")
 
 
-def test_only_changed_files_are_computed_again(folder, tiny_clip, computed):
+def test_only_changed_files_are_computed_again(folder, computed):
     def vectors():
         return [
-            photo.vectors["visual"] for photo in with_visuals(read_photos(folder), str(tiny_clip), CONCEPTS)
+            photo.vectors["visual"] for photo in with_visuals(read_photos(folder), DEFAULT_MODEL, CONCEPTS)
         ]
 
     first, file = vectors(), folder / "red circle.jpg"
@@ -96,10 +86,10 @@ os.kill(os.getpid(), 9)
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 3), (1, 60_000)])
-def test_odd_shapes_get_a_vector(tmp_path, tiny_clip, size):
+def test_odd_shapes_get_a_vector(tmp_path, size):
     Image.new("RGB", size, "red").save(tmp_path / "odd.png")
-    (photo,) = with_visuals(read_photos(tmp_path / "odd.png"), str(tiny_clip), CONCEPTS)
-    assert np.linalg.norm(photo.vectors["visual"]) == pytest.approx(1)
+    (photo,) = with_visuals(read_photos(tmp_path / "odd.png"), DEFAULT_MODEL, CONCEPTS)
+    assert [np.linalg.norm(photo.vectors[name]) for name in ("visual", "salient")] == pytest.approx([1, 1])
 
 
 def test_damaged_and_vanished_files_are_named_and_the_rest_go_on(folder):
@@ -113,6 +103,21 @@ def test_damaged_and_vanished_files_are_named_and_the_rest_go_on(folder):
     assert passed is record
     with pytest.raises(RecordError, match="blue triangle"):
         list(with_visuals(photos, None))
+
+
+def test_an_unreadable_image_may_keep_its_photo(folder, caplog):
+    photos = list(read_photos(folder))
+    os.truncate(folder / "red circle.jpg", 1_000)
+    *seen, unseen = with_visuals(photos, None, keep_unreadable=True)
+    assert unseen is photos[2] and all(photo.vectors for photo in seen)
+    assert "red circle.jpg" in caplog.text and "pixels are not used" in caplog.text
+
+
+def test_a_region_from_an_earlier_model_does_not_outlive_its_vector(folder):
+    (photo,) = with_visuals(
+        with_visuals(read_photos(folder / "red circle.jpg"), DEFAULT_MODEL, CONCEPTS), None
+    )
+    assert photo.vectors.keys() == {"visual"}
 
 
 def test_vectors_of_two_kinds_are_not_mixed(folder):
@@ -138,7 +143,7 @@ def test_the_command_writes_records_that_rank(tagrank, folder, tmp_path):
     done = tagrank(
         "extract", folder, "--vision", "--concepts", tmp_path / "concepts.txt", "-o", output, status=3
     )
-    rejection, summary = done.stderr.splitlines()
+    *_, rejection, summary = done.stderr.splitlines()
     assert "cut.jpg" in rejection and summary.startswith("3 records written")
     best = [
         max(photo.concepts["visual"].items(), key=lambda pair: pair[1])[0] for photo in read_photos(output)

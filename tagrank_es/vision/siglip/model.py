@@ -34,7 +34,7 @@ class Siglip:
         self._image: ImageTower | None = None
 
     def tokens(self, text: str) -> list[int]:
-        """As in training: lower case, with no ASCII punctuation. A letter with no token is spelled in bytes."""
+        """As in training: lower case, with no ASCII punctuation. Other scripts are spelled in bytes."""
         words = text.lower().translate(_NO_PUNCTUATION).split()
         return self._tokenizer.encode(" ".join(words).encode(errors="replace"))
 
