@@ -1,9 +1,11 @@
-"""Embedding tags and images, against a plain transformers loop.
+"""The default image-text model, on MIRFLICKR's photos.
 
-    python -m benchmarks.vision tags|images [--sample N]
+    python -m benchmarks.vision speed|agreement|quality [--sample N]
 
-Speed leaves out loading the model. Quality is the cosine to the plain loop's vectors, and the NDCG of
-ordering each graded MIRFLICKR photo's tags by their cosine with the photo.
+speed      Images from file to vector, and tags, with an empty cache and the model already loaded. It calls
+           only documented names, so `python benchmarks/vision.py speed` also times an older tagrank.
+agreement  Cosines to the vectors of plain transformers. It needs the `models` extra.
+quality    The methods that use pixels, and the regions. It always takes the whole folder.
 """
 
 import argparse
@@ -11,120 +13,113 @@ import os
 import random
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
-import torch
-from PIL import Image
-from transformers import AutoModel, AutoProcessor
+from msgspec.structs import replace
 
-from tagrank_es.evaluation.measures import Marked, ndcg
-from tagrank_es.readers import read_photos
+from tagrank_es import Settings, rank, read_photos
 from tagrank_es.readers.labels import read_labels
-from tagrank_es.results import RankedPhoto, RankedTag
-from tagrank_es.runtime.parallel import chunks
 from tagrank_es.vision import DEFAULT_MODEL
 from tagrank_es.vision.extract import Visuals
 from tagrank_es.vision.tags import PROMPT, TagEmbedder
 
-MIRFLICKR = Path(__file__).parents[2] / "shared" / "data" / "mirflickr"
-ROUNDS = 8  # The two take turns, so that other load on the machine slows both alike.
+MIRFLICKR = Path(__file__).resolve().parents[2] / "shared" / "data" / "mirflickr"
+TAGS_PER_IMAGE = 10  # In a sample.
+SUBJECTS = "bird dog cat car flower girl boy woman man bike boat insect butterfly bee child duck horse train"
+BACKGROUNDS = "sky clouds grass water sea ocean beach snow forest trees wall street park garden lake field"
 
 
-class Plain:
-    """As the model's card shows it, in batches."""
-
-    def __init__(self):
-        self.model = AutoModel.from_pretrained(DEFAULT_MODEL).requires_grad_(False)
-        self.processor = AutoProcessor.from_pretrained(DEFAULT_MODEL)
-
-    def tags(self, tags):
-        batches = ([PROMPT.format(tag) for tag in some] for some in chunks(tags, 32))
-        inputs = (self.processor(text=texts, padding="max_length", truncation=True) for texts in batches)
-        return self._unit(self.model.get_text_features(torch.as_tensor(batch.input_ids)) for batch in inputs)
-
-    def images(self, photos):
-        batches = ([Image.open(photo.file).convert("RGB") for photo in some] for some in chunks(photos, 8))
-        inputs = (self.processor(images=images, return_tensors="pt") for images in batches)
-        return self._unit(self.model.get_image_features(**batch) for batch in inputs)
-
-    def _unit(self, outputs):
-        return torch.nn.functional.normalize(torch.cat([output.pooler_output for output in outputs])).numpy()
-
-
-def race(items, plain, ours, plain_share=1.0):
-    """Prints speed and agreement. Two items warm both up. The plain loop may do just a share."""
-    plain(items[:2]), ours(items[:2])
-    seconds, exact, found, compared = np.zeros(2), [], [], []
-    for some in chunks(items[2:], -(-len(items[2:]) // ROUNDS)):
-        start = time.perf_counter()
-        exact.extend(plain(some[: max(1, round(len(some) * plain_share))]))
-        middle = time.perf_counter()
-        vectors = list(ours(some))
-        seconds += middle - start, time.perf_counter() - middle
-        compared.extend(vectors[: len(exact) - len(compared)])
-        found.extend(vectors)
-    slow, fast = [len(exact), len(found)] / seconds
-    cosines = np.sum(np.multiply(exact, compared), axis=1)
-    print(f"plain {slow:.1f} a second, tagrank {fast:.1f}: {fast / slow:.2f}x")
-    print(f"cosine of {len(cosines)} pairs: mean {cosines.mean():.4f}, least {cosines.min():.4f}")
-    return exact, found
-
-
-def zero_shot_ndcg(photos, vectors, labels, embedder):
-    def ranked(photo, vector):
-        scored = zip(
-            labels[photo.id], (embedder.embed(list(labels[photo.id])) @ vector).tolist(), strict=True
-        )
-        return RankedPhoto(
-            photo.id, [RankedTag(*pair, "user") for pair in sorted(scored, key=lambda p: -p[1])]
-        )
-
-    embedder.embed([tag for photo in photos for tag in labels[photo.id]])
-    return ndcg(
-        Marked.of(map(ranked, photos, vectors), {photo.id: labels[photo.id] for photo in photos})
-    ).mean()
-
-
-def measure_tags(labels, sample, embedder):
+def sample_of(labels, size):
+    """Graded photos, and tags of graded photos."""
+    files = [MIRFLICKR / "folder" / f"{id}.jpg" for id in random.sample(sorted(labels), size)]
     tags = sorted({tag for grades in labels.values() for tag in grades})
-    some = random.sample(tags, min(len(tags), 10 * sample))
-    race(some, Plain().tags, TagEmbedder().embed, sample / len(some))
-    photos = [photo for photo in read_photos(MIRFLICKR / "photos.parquet") if photo.id in labels]
-    print(
-        f"NDCG {zero_shot_ndcg(photos, [photo.vectors['visual'] for photo in photos], labels, embedder):.4f}"
-    )
+    return list(read_photos(*files)), random.sample(tags, min(len(tags), TAGS_PER_IMAGE * size))
 
 
-def measure_images(labels, sample, embedder):
-    photos = list(
-        read_photos(*(MIRFLICKR / "folder" / f"{id}.jpg" for id in random.sample(list(labels), sample)))
+def image_vectors(photos):
+    visuals = Visuals(DEFAULT_MODEL, ["something"])  # A vocabulary is embedded once, at the speed of tags.
+    return np.array([photo.vectors["visual"] for photo in visuals.add_to_files(photos)])
+
+
+def speed(labels, size):
+    photos, tags = sample_of(labels, size)
+    with tempfile.TemporaryDirectory() as empty_cache:
+        os.environ["TAGRANK_CACHE"] = empty_cache
+        for name, embed, items in (("images", image_vectors, photos), ("tags", TagEmbedder().embed, tags)):
+            embed(items[:2])
+            start = np.array([time.perf_counter(), time.process_time()])
+            embed(items[2:])
+            wall, cpu = ([time.perf_counter(), time.process_time()] - start) / len(items[2:])
+            print(f"{name}: {1 / wall:.1f} a second, {1000 * cpu:.2f} ms of processor time each")
+
+
+def agreement(labels, size):
+    from PIL import Image
+    from transformers import AutoModel, AutoProcessor
+
+    model = AutoModel.from_pretrained(DEFAULT_MODEL).requires_grad_(False)
+    processor = AutoProcessor.from_pretrained(DEFAULT_MODEL)
+    photos, tags = sample_of(labels, size)
+    tags = tags[:size]
+    pixels = processor(
+        images=[Image.open(photo.file).convert("RGB") for photo in photos], return_tensors="pt"
     )
-    for photo in photos:
-        photo.id = Path(photo.file).stem
-    visuals = Visuals(
-        DEFAULT_MODEL, ["something"]
-    )  # A vocabulary is embedded once, and `tags` measures that.
-    both = race(
-        photos, Plain().images, lambda some: [p.vectors["visual"] for p in visuals.add_to_files(some)]
-    )
-    plain, ours = (zero_shot_ndcg(photos[2:], vectors, labels, embedder) for vectors in both)
-    print(f"NDCG: plain {plain:.4f}, tagrank {ours:.4f}")
+    texts = processor(text=list(map(PROMPT.format, tags)), padding="max_length", return_tensors="pt")
+    for name, plain, ours in (
+        ("images", model.get_image_features(**pixels), image_vectors(photos)),
+        ("tags", model.get_text_features(texts.input_ids), TagEmbedder().embed(tags)),
+    ):
+        exact = plain.pooler_output.numpy()
+        cosines = np.sum(exact * ours, axis=1) / np.linalg.norm(exact, axis=1)
+        print(f"{name}: mean cosine {cosines.mean():.4f}, least {cosines.min():.4f}")
+
+
+def quality(labels, size):
+    from tagrank_es.evaluation.measures import Marked, ndcg
+
+    seen = Visuals(DEFAULT_MODEL).add_to_files(read_photos(MIRFLICKR / "folder"))
+    photos = [replace(photo, id=Path(photo.file).stem) for photo in seen]
+    for method in ("zero-shot", "salient", "learned"):
+        ranked = list(rank(photos, Settings(method=method, vision=DEFAULT_MODEL)))
+        ahead = subject_first(ranked)
+        print(
+            f"{method}: NDCG {ndcg(Marked.of(ranked, labels)).mean():.4f}, "
+            f"the subject before the background in {np.mean(ahead):.0%} of {len(ahead)} pairs"
+        )
+    regions(labels, random.sample([photo for photo in photos if photo.id in labels], size))
+
+
+def subject_first(ranked):
+    """For each subject and background that a photo's owner tagged together, whether the subject leads."""
+    orders = [[tag.tag for tag in photo.tags] for photo in ranked]
+    pairs = list(product(SUBJECTS.split(), BACKGROUNDS.split()))
+    return [
+        order.index(a) < order.index(b) for order in orders for a, b in pairs if a in order and b in order
+    ]
+
+
+def regions(labels, photos):
+    from tagrank_es.vision.regions import tag_region
+
+    best = [[tag for tag, grade in labels[photo.id].items() if grade == 5] for photo in photos]
+    having = [(photo, random.choice(tags)) for photo, tags in zip(photos, best, strict=True) if tags]
+    for name, shift in (("a tag of grade 5", 0), ("such a tag of another photo", 1)):
+        found = [tag_region(photo.file, having[row - shift][1]) for row, (photo, _) in enumerate(having)]
+        print(f"{name} has a region in {np.mean(list(map(bool, found))):.0%} of {len(found)} photos")
 
 
 def main():
+    measures = {"speed": speed, "agreement": agreement, "quality": quality}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("what", choices=["tags", "images"])
-    parser.add_argument("--sample", type=int, default=256, help="tags or images for the plain loop")
+    parser.add_argument("what", choices=measures)
+    parser.add_argument("--sample", type=int, default=128, help="graded photos, from 3 to 504")
     arguments = parser.parse_args()
     if not MIRFLICKR.is_dir():
         raise SystemExit(f"skipped: the photos are not in {MIRFLICKR}")
     random.seed(0)
-    labels, with_usual_cache = read_labels(MIRFLICKR / "grades.tsv"), TagEmbedder()
-    with tempfile.TemporaryDirectory() as empty_cache:
-        os.environ["TAGRANK_CACHE"] = empty_cache
-        measure = measure_tags if arguments.what == "tags" else measure_images
-        measure(labels, arguments.sample, with_usual_cache)
+    measures[arguments.what](read_labels(MIRFLICKR / "grades.tsv"), arguments.sample)
 
 
 if __name__ == "__main__":

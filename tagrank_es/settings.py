@@ -32,7 +32,7 @@ BASELINES = (
     *("owner-order", "nvlv", "prw", "dissimilar", "visual-cooccurrence"),
     *("tag-set", "crowd", "cooccurrence", "zero-shot"),
 )
-METHODS = ("learned", "vote", *PAPER_VARIANTS, *BASELINES)
+METHODS = ("learned", "vote", "salient", *PAPER_VARIANTS, *BASELINES)
 
 # The options that only some methods have.
 _METHODS_WITH = {"fusion": ("vote", *PAPER_VARIANTS), "model": ("learned",)}

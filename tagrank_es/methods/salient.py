@@ -1,8 +1,9 @@
 """Salient regions: a tag matters more if it names the important part of the picture.
 
-score(t) = 2/3 * cosine(the photo's vector, t's) + 1/3 * cosine(the salient region's vector, t's)
+score(t) = cosine(`vectors.visual`, t) + 0.1 * cosine(`vectors.salient`, t)
 
-A tag's vector is the image-text model's for "a photo of t". No voters are asked.
+Here t is the image-text model's vector for "a photo of TAG", and `vectors.salient` points from the picture's
+background to its salient region. No voters are asked.
 """
 
 from tagrank_es.columns.arrays import Floats
@@ -14,14 +15,14 @@ from tagrank_es.methods.method import Method
 from tagrank_es.settings import Settings
 from tagrank_es.vision import DEFAULT_MODEL
 
-# The region alone loses the scene, which many good tags name.
-REGION_SHARE = 1 / 3
+# More would cost accuracy, since many good tags name the scene.
+REGION_WEIGHT = 0.1
 
 
 class Salient(Method):
     """The tags of a photo that lacks either vector are left unscored."""
 
-    modalities = ("salient",)
+    modalities = ()
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -34,4 +35,4 @@ class Salient(Method):
                 "with the default model, or the records that 'tagrank extract' makes of them"
             )
         whole, region = (self.image_text.cosines(context, tags, name) for name in ("visual", "salient"))
-        return (1 - REGION_SHARE) * whole + REGION_SHARE * region
+        return whole + REGION_WEIGHT * region

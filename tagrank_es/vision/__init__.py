@@ -2,11 +2,13 @@
 
 from importlib.util import find_spec
 
-DEFAULT_MODEL = "google/siglip-base-patch16-224"
+from tagrank_es.settings import DEFAULT_VISION_MODEL
+
+DEFAULT_MODEL = DEFAULT_VISION_MODEL
 # The `vector_model` of the colour and texture descriptor. Change it with the descriptor's arithmetic.
 DESCRIPTOR = "tagrank-colour-texture-1"
 
-_EXTRA = ("onnxruntime", "onnx", "huggingface_hub", "safetensors", "sentencepiece", "PIL", "pillow_heif")
+_EXTRA = ("onnxruntime", "onnx", "huggingface_hub", "safetensors", "sentencepiece", "PIL", "pi_heif")
 
 
 def installed() -> bool:

@@ -1,7 +1,7 @@
 """Visual concepts and vectors for photos that have image files."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from io import BytesIO
 from itertools import chain, pairwise
@@ -78,11 +78,18 @@ class Visuals:
         return self._described(photo, _named(map(as_stored, rows)))
 
     def add_to_files(
-        self, photos: Iterable[Photo], on_reject: OnReject = refuse, *, keep_unreadable: bool = False
+        self,
+        photos: Iterable[Photo],
+        on_reject: OnReject = refuse,
+        *,
+        keep_unreadable: bool = False,
+        wanted: Callable[[Photo], bool] = lambda _: True,
     ) -> Iterator[Photo]:
-        """As `with_visuals`, with this object's model and concepts."""
+        """As `with_visuals`, with this object's model and concepts. It looks only at `wanted` photos."""
         check = VectorCheck("earlier photos")
-        for photo, _, found in self._finished_jobs(photos):
+        for photo, _, found in self._finish(
+            _job_for(photo) if wanted(photo) else _Job(photo) for photo in photos
+        ):
             if isinstance(found, RecordError):
                 rejection = Rejection(str(image_path(photo)), None, str(found))
                 if not keep_unreadable:
@@ -93,12 +100,14 @@ class Visuals:
             try:
                 check.admit(described)
             except RecordError as misfit:
-                raise SettingsError(f"these inputs cannot be mixed: {photo.id}: {misfit}") from None
+                raise SettingsError(
+                    f"these inputs cannot be mixed (try --no-vision): {photo.id}: {misfit}"
+                ) from None
             yield described
 
-    def _finished_jobs(self, photos: Iterable[Photo]) -> Iterator[_Job]:
+    def _finish(self, waiting: Iterable[_Job]) -> Iterator[_Job]:
         decoders = ThreadPoolExecutor(min(usable_cores(), _MOST_DECODERS))
-        started = (self._start(some, decoders) for some in chunks(photos, _PHOTOS_PER_SAVE))
+        started = (self._start(some, decoders) for some in chunks(waiting, _PHOTOS_PER_SAVE))
         try:
             with Progress(desc="embedding", unit=" images") as progress:
                 # The next chunk decodes while this one is encoded.
@@ -109,8 +118,7 @@ class Visuals:
         finally:
             decoders.shutdown(cancel_futures=True)
 
-    def _start(self, photos: list[Photo], decoders: ThreadPoolExecutor) -> list[_Job]:
-        jobs = list(map(_job_for, photos))
+    def _start(self, jobs: list[_Job], decoders: ThreadPoolExecutor) -> list[_Job]:
         cached = self._cache.get([job.version for job in jobs if job.version])
         for place, (photo, version, _) in enumerate(jobs):
             if version in cached:

@@ -14,7 +14,7 @@ from tagrank_es.writers.jsonl import as_record
 from tests import reference
 from tests.strategies import PAPER_MODALITIES, collection
 
-NEEDS_VECTORS = {"nvlv", "zero-shot"}
+NEEDS_VECTORS = {"nvlv", "salient", "zero-shot"}
 
 
 @pytest.mark.parametrize("shape", [(1, 150, 40), (2, 60, 1)], ids=["many-owners", "one-owner"])

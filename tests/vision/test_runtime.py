@@ -63,7 +63,8 @@ sys.modules["torch"] = sys.modules["transformers"] = None
 from tagrank_es import read_photos, vision
 from tagrank_es.vision.extract import with_visuals
 assert vision.installed() and "onnxruntime" not in sys.modules
-print(*next(with_visuals(read_photos({str(folder)!r}), vision.DEFAULT_MODEL, ["triangle"])).concepts["visual"])
+photos = with_visuals(read_photos({str(folder)!r}), vision.DEFAULT_MODEL, ["triangle"])
+print(*next(photos).concepts["visual"])
 """
     home = tmp_path / "home"
     home.mkdir()

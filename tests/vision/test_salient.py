@@ -99,7 +99,7 @@ def test_the_score_mixes_both_cosines_and_a_photo_with_no_region_is_unscored():
     both = Photo(id="both", tags=["cat", "dog"], vectors={"visual": dog, "salient": cat})
     bare = replace(both, id="bare", vectors={"visual": dog})
     scored, unscored = rank([both, bare], Settings(method="salient"))
-    expected = {"dog": (2 + dog @ cat) / 3, "cat": (2 * dog @ cat + 1) / 3}
+    expected = {"dog": 1 + dog @ cat / 10, "cat": dog @ cat + 1 / 10}
     assert {tag.tag: tag.score for tag in scored.tags} == pytest.approx(expected, abs=2e-3)
     assert [tag.score for tag in unscored.tags] == [None, None]
     with pytest.raises(SettingsError, match=r"vectors\.salient"):

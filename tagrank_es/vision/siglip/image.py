@@ -35,12 +35,17 @@ class ImageTower:
         self._head = open_session(_head(Graph(weights, int8=False)), provider)
 
     def embed(self, pixels: Floats) -> Floats:
-        """Two unit rows, for the whole image and for its salient region, from one pass."""
+        """Two unit rows from one pass: the whole image, and what sets its salient region apart from the rest.
+
+        The region's own vector would not do: every patch knows the whole scene, so it names that too.
+        """
         patches = self.encode(pixels)
         weights = saliency(patches.similarity)
-        return self._pool(
-            patches, np.stack(np.broadcast_arrays(patches.attention, weights / weights.sum()), 1)
+        shares = np.broadcast_arrays(
+            patches.attention, weights / weights.sum(), (1 - weights) / (1 - weights).sum()
         )
+        whole, region, background = self._pool(patches, np.stack(shares, axis=1))
+        return np.stack([whole, (region - background) / np.linalg.norm(region - background)])
 
     def encode(self, pixels: Floats) -> Patches:
         return Patches(*self._encoder.run(None, {"pixels": pixels}))
