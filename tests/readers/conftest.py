@@ -1,3 +1,6 @@
+import os
+import shutil
+import subprocess
 from collections import Counter
 from types import SimpleNamespace
 
@@ -42,3 +45,10 @@ def read(saved):
         return list(read_photos(saved(content, name), options=ReadOptions(**options)))
 
     return run
+
+
+@pytest.fixture(scope="session")
+def exiftool():
+    if not shutil.which("exiftool") and not os.environ.get("CI"):
+        pytest.skip("exiftool is not installed")
+    return lambda *arguments: subprocess.run(["exiftool", *arguments], check=True, capture_output=True).stdout

@@ -1,11 +1,9 @@
 import io
 import json
 import os
-import shutil
 import struct
 import subprocess
 import sys
-import zlib
 from datetime import datetime
 
 import numpy as np
@@ -16,46 +14,10 @@ from pillow_heif import register_heif_opener
 from tagrank_es.errors import InputError, RecordError
 from tagrank_es.photo import Location
 from tagrank_es.readers.images.pixels import image_path, open_image
+from tests.readers.pictures import picture, png_chunk, xmp
 
 register_heif_opener()
 ENDINGS = [".jpg", ".png", ".webp", ".tif", ".heic", ".avif"]
-
-
-@pytest.fixture(scope="session")
-def exiftool():
-    if not shutil.which("exiftool") and not os.environ.get("CI"):
-        pytest.skip("exiftool is not installed")
-    return lambda *arguments: subprocess.run(["exiftool", *arguments], check=True, capture_output=True).stdout
-
-
-def picture(path, size=(64, 32), **settings):
-    """Red on the left, blue on the right."""
-    image = Image.new("RGB", size, "blue")
-    image.paste("red", (0, 0, size[0] // 2, size[1]))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    image.save(path, **settings)
-    return path
-
-
-def xmp(**bags):
-    spaces = {
-        "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-        "dc": "http://purl.org/dc/elements/1.1/",
-        "lr": "http://ns.adobe.com/lightroom/1.0/",
-        "digiKam": "http://www.digikam.org/ns/1.0/",
-    }
-    body = "".join(
-        "<{0}><rdf:Bag>{1}</rdf:Bag></{0}>".format(
-            name.replace("_", ":"), "".join(f"<rdf:li>{item}</rdf:li>" for item in items)
-        )
-        for name, items in bags.items()
-    )
-    declared = " ".join(f'xmlns:{prefix}="{space}"' for prefix, space in spaces.items())
-    return f"<rdf:RDF {declared}><rdf:Description>{body}</rdf:Description></rdf:RDF>".encode()
-
-
-def png_chunk(kind, data):
-    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
 def test_what_exiftool_writes_in_each_format(survey, exiftool, tmp_path):

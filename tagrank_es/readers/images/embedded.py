@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tagrank_es.errors import RecordError, needs_extra
-from tagrank_es.readers.images import png
+from tagrank_es.readers.images import jpeg, png
 from tagrank_es.readers.images.iptc import decode_text, read_iptc
 from tagrank_es.readers.images.metadata import Metadata, degrees, position, stamp
 from tagrank_es.readers.images.pixels import opened
@@ -18,7 +18,6 @@ with needs_extra("images"):
     from PIL.ExifTags import GPS, IFD, Base
     from PIL.ImageFile import ImageFile
 
-_IPTC_RESOURCE = 0x0404  # Among Photoshop's.
 _CAMERA_CAPTIONS = {"OLYMPUS DIGITAL CAMERA", "SONY DSC", "MINOLTA DIGITAL CAMERA", "SAMSUNG", "default"}
 
 
@@ -60,7 +59,7 @@ def _iptc_block(image: ImageFile) -> bytes:
         tags.tagtype[Base.IPTCNAA] = TiffTags.UNDEFINED  # Writers call its bytes a list of numbers.
         return block if isinstance(block := tags[Base.IPTCNAA], bytes) else b""
     resources = image.info.get("photoshop", {})
-    return resources.get(_IPTC_RESOURCE) or png.raw_profile(image.info, "iptc", "8bim")
+    return resources.get(jpeg.IPTC_RESOURCE) or png.raw_profile(image.info, "iptc", "8bim")
 
 
 def _exif(exif: Image.Exif) -> Metadata:

@@ -6,8 +6,9 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import IO
 
+from tagrank_es.readers.images import jpeg
+
 _SAMPLES, _SAMPLE_BYTES = 16, 4_096
-_START_OF_SCAN = b"\xff\xda"
 
 
 def fingerprint(path: str | Path) -> str:
@@ -31,8 +32,10 @@ def fingerprint(path: str | Path) -> str:
 def _pixels(file: IO[bytes], size: int) -> tuple[int, int] | None:
     """Where the encoded pixels start and end."""
     head = file.read(12)
-    if head.startswith(b"\xff\xd8"):
-        return _jpeg_scans(file, size)
+    if head.startswith(jpeg.START):
+        return next(
+            ((at, size) for marker, at, _ in jpeg.segments(file) if marker == jpeg.START_OF_SCAN), None
+        )
     if head.startswith(b"\x89PNG"):
         spans = [span for kind, span in _chunks(file, size, is_png=True) if kind == b"IDAT"]
     elif head.startswith(b"RIFF"):
@@ -42,15 +45,6 @@ def _pixels(file: IO[bytes], size: int) -> tuple[int, int] | None:
     else:
         return None
     return (spans[0][0], min(spans[-1][1], size)) if spans else None
-
-
-def _jpeg_scans(file: IO[bytes], size: int) -> tuple[int, int] | None:
-    at = file.seek(2)
-    while len(segment := file.read(4)) == 4 and segment[0] == 0xFF:
-        if segment.startswith(_START_OF_SCAN):
-            return at, size
-        at = file.seek(at + 2 + int.from_bytes(segment[2:]))
-    return None
 
 
 def _chunks(file: IO[bytes], size: int, is_png: bool) -> Iterator[tuple[bytes, tuple[int, int]]]:

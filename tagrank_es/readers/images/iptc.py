@@ -18,7 +18,7 @@ def read_iptc(block: bytes) -> Metadata:
     """What the block says, as far as it is sound."""
     texts: dict[int, list[str]] = {}
     at = wrapping.end() if block[:1] != b"\x1c" and (wrapping := _PHOTOSHOP_WRAPPING.search(block)) else 0
-    while dataset := _DATASET.match(block, at):
+    while at < len(block) and (dataset := _DATASET.match(block, at)):
         record, number, length = map(int.from_bytes, dataset.groups())
         start = dataset.end()
         if length > _LONG:

@@ -5,13 +5,14 @@ import math
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from tagrank_es.errors import RecordError, needs_extra
 from tagrank_es.photo import Photo
+from tagrank_es.readers.images import jpeg
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -66,7 +67,7 @@ def opened(file: Path | IO[bytes]) -> Iterator["ImageFile"]:
     from PIL import Image, UnidentifiedImageError
 
     try:
-        with Image.open(file, formats=_FORMATS) as image:
+        with _open(file) as image:
             yield image
     except UnidentifiedImageError:
         raise RecordError("not a readable JPEG, PNG, WebP, TIFF, HEIC or AVIF image") from None
@@ -78,6 +79,22 @@ def opened(file: Path | IO[bytes]) -> Iterator["ImageFile"]:
     except Exception as error:  # Decoders meet damage with errors of every type.
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())
         raise RecordError(f"the image cannot be read: {cause}") from error
+
+
+def _open(file: Path | IO[bytes]) -> "ImageFile":
+    from PIL import Image
+
+    try:
+        return Image.open(file, formats=_FORMATS)
+    except (Image.UnidentifiedImageError, ArithmeticError):
+        with file.open("rb") if isinstance(file, Path) else nullcontext(file) as stream:
+            stream.seek(0)
+            if stream.read(2) != jpeg.START:
+                raise
+            bare, blocks = jpeg.without_metadata(jpeg.START + stream.read())
+    image = Image.open(bare, formats=["JPEG"])
+    image.info.update(blocks)
+    return image
 
 
 @cache

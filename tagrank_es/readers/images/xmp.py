@@ -19,7 +19,7 @@ _XMP = "{http://ns.adobe.com/xap/1.0/}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 # The properties that hold keyword paths, each with the mark between its levels.
-_HIERARCHIES = {
+HIERARCHIES = {
     "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject": "|",
     "{http://www.digikam.org/ns/1.0/}TagsList": "/",
     "{http://ns.microsoft.com/photo/1.0/}LastKeywordXMP": "/",
@@ -75,7 +75,7 @@ def _properties(root: Element) -> dict[str, list[str]]:
 def _keywords(properties: dict[str, list[str]]) -> tuple[list[str], list[str]]:
     """The flat keywords and the last level of each path, and then what is known to be no keyword."""
     flat = properties.get(_DC + "subject", [])
-    paths = [(path, mark) for name, mark in _HIERARCHIES.items() for path in properties.get(name, ())]
+    paths = [(path, mark) for name, mark in HIERARCHIES.items() for path in properties.get(name, ())]
     if bookkeeping := _bookkeeping(paths) | {entry for entry in flat if entry.startswith(_BOOKKEEPING)}:
         flat = [entry for entry in flat if entry not in bookkeeping]
     whole = set(flat)  # Such as AC/DC, which only looks like a path.
