@@ -22,6 +22,7 @@ class StoredRanking(Struct, gc=False):
         inferred: The keys of likely tags that the owner did not type, each with its probability.
         search_weights: Senses, typed or inferred, each with the weight that free-text search adds up.
         search_text: The same as plain words, each repeated more often the likelier it is.
+        rejected: The owner's tag keys that a correction has rejected. No search matches them.
     """
 
     photo: RankedPhoto
@@ -29,6 +30,7 @@ class StoredRanking(Struct, gc=False):
     inferred: dict[str, float] = {}
     search_weights: dict[str, float] = {}
     search_text: str = ""
+    rejected: list[str] = []
 
 
 class Card(Struct):

@@ -41,5 +41,5 @@ def relevances(tags: list[RankedTag], settings: Settings, added_too: bool = Fals
     {'bear': 0.9}
     """
     is_probability = settings.method == "learned"
-    wanted = (tag for tag in tags if added_too or tag.source == "user")
+    wanted = (tag for tag in tags if added_too or tag.source in ("user", "confirmed"))
     return {tag_key(tag.tag): relevance_of(tag.score, is_probability) for tag in wanted}

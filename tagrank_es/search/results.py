@@ -42,10 +42,23 @@ class Match(Struct):
 
 
 class Found(Struct):
-    """One page of a search's results."""
+    """One page of a search's results.
 
-    tags: list[str]  # The tags, words or phrases that were searched for, as keys.
+    Args:
+        tags: The tags, words or phrases that were searched for, as keys.
+        total: How many photos were found in all.
+        matches: Those on this page, best first.
+        mixed: Whether the photos were ranked with more than one set of settings.
+        missing: The words that find no photo at all.
+
+    >>> from tagrank_es import Ranker
+    >>> found = Ranker([{"id": "1", "tags": ["Dog"]}]).search("dog, unicorn", tagged=True)
+    >>> found.total, found.missing
+    (0, ['unicorn'])
+    """
+
+    tags: list[str]
     total: int
     matches: list[Match]
-    mixed: bool  # Whether the photos were ranked with more than one set of settings.
-    missing: list[str] = []  # Those of `tags` that find no photo at all.
+    mixed: bool
+    missing: list[str] = []

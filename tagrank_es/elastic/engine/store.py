@@ -117,8 +117,9 @@ def _test(clause: Clause) -> Json:
             return {"ids": {"values": [clause.value]}}
         case "title" | "description":
             return {"match_phrase": {clause.field: clause.value}}
-        case "unranked_tags":
-            return {"bool": {"filter": {"term": {"tags": clause.value}}, "must_not": _RANKED}}
+        case "tags" | "unranked_tags":
+            unless = [{"term": {"rejected": clause.value}}, *([] if clause.field == "tags" else [_RANKED])]
+            return {"bool": {"filter": {"term": {"tags": clause.value}}, "must_not": unless}}
         case _:
             return {"term": {clause.field: clause.value}}
 

@@ -133,7 +133,7 @@ class MemoryStore:
         fields: dict[Field, dict[str, float]] = {
             "search_weights": stored.search_weights,
             "relevance": stored.relevance,
-            "tags": dict.fromkeys(map(tag_key, tags), 1.0),
+            "tags": {key: 1.0 for key in map(tag_key, tags) if key not in stored.rejected},
         }
         for field, texts in self._captions.items():
             texts.append(getattr(about, field))
