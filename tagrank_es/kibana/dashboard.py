@@ -10,15 +10,17 @@ from tagrank_es.kibana.panels import (
     Panel,
     average,
     bars,
-    commonest,
     count,
     heat_map,
     number,
     over_time,
     spread,
+    top_values,
+    total,
 )
 
 _COLUMNS = 48  # Of Kibana's grid.
+_OWNERS = top_values("Owner", "owner")
 
 # Each row's height, and its panels by title.
 _ROWS: list[tuple[int, dict[str, Panel]]] = [
@@ -41,7 +43,7 @@ _ROWS: list[tuple[int, dict[str, Panel]]] = [
     (
         12,
         {
-            "Modality coverage": bars(commonest("Modality", "modalities")),
+            "Modality coverage": bars(top_values("Modality", "modalities")),
             "Spread of relevance: any tag": bars(spread("Relevance", "ranking.scores")),
             "Spread of relevance: the best tag": bars(spread("Relevance", "ranking.best_score")),
         },
@@ -49,8 +51,33 @@ _ROWS: list[tuple[int, dict[str, Panel]]] = [
     (
         18,
         {
-            f"Most relevant tags ({RELEVANT} or more)": bars(commonest("Tag", "ranking.relevant")),
-            f"Noisiest tags (under {NOISY})": bars(commonest("Tag", "ranking.noisy")),
+            f"Most relevant tags ({RELEVANT} or more)": bars(top_values("Tag", "ranking.relevant")),
+            f"Noisiest tags (under {NOISY})": bars(top_values("Tag", "ranking.noisy")),
+        },
+    ),
+    (
+        12,
+        {
+            "Kinds of tag": bars(top_values("Kind", "ranking.kinds")),
+            f"Kinds of noisy tag (under {NOISY})": bars(top_values("Kind", "ranking.noisy_kinds")),
+        },
+    ),
+    (
+        18,
+        {
+            f"Commonest {name}": bars(top_values("Tag", f"ranking.by_kind.{kind}"))
+            for kind, name in {"subject": "subjects", "place": "places", "gear": "gear"}.items()
+        },
+    ),
+    (
+        18,
+        {
+            "Owners with the most photos": bars(_OWNERS),
+            # A sum, since by the mean an owner of one bad photo would come before every spammer.
+            "Owners with the most noise": bars(
+                _OWNERS, total("Photos' worth of noise", "ranking.noisy_share")
+            ),
+            "Owners with the most tags a photo": bars(_OWNERS, average("Tags a photo", "ranking.tag_count")),
         },
     ),
     (20, {"Where the photos were taken": heat_map("location")}),
@@ -58,22 +85,39 @@ _ROWS: list[tuple[int, dict[str, Panel]]] = [
 
 
 def saved_objects(index: str) -> bytes:
-    """Lines of JSON, as Kibana exports them. Each index gets objects of its own."""
-    # The data view has no time field. With one, every panel would leave out the photos indexed earlier.
-    view = _saved("index-pattern", check_name(index), "7.11.0", {"title": index, "name": f"tagrank: {index}"})
+    """The data views and the dashboard for the index named `index`, as the JSON Lines that Kibana imports.
+
+    >>> [json.loads(line)["attributes"]["title"] for line in saved_objects("birds").splitlines()]
+    ['birds', 'birds', 'birds', 'tagrank: birds']
+    """
+    # A data view with a time field would hide older photos from every panel. But from Kibana 9.6, the time
+    # picker is disabled unless some view has one. So just the charts over time get such views.
+    time_fields = dict.fromkeys(panel.time_field for _, row in _ROWS for panel in row.values())
+    views = {field: _data_view(check_name(index), field) for field in time_fields}
     panels, references, top = list[Json](), list[Json](), 0
     for height, row in _ROWS:
         width = _COLUMNS // len(row)
         for column, (title, panel) in enumerate(row.items()):
             place = {"i": str(len(panels) + 1), "x": column * width, "y": top, "w": width, "h": height}
-            reference = {"type": view["type"], "id": view["id"], "name": panel.reference}
+            reference = {
+                "type": "index-pattern",
+                "id": views[panel.time_field]["id"],
+                "name": panel.reference,
+            }
             config = {"attributes": panel.attributes | {"references": [reference]}, "enhancements": {}}
             placed = {"type": panel.kind, "title": title, "panelIndex": place["i"], "gridData": place}
             panels.append(placed | {"embeddableConfig": config})
             references.append(reference | {"name": f"{place['i']}:{panel.reference}"})
         top += height
     dashboard = _saved("dashboard", index, "8.9.0", _dashboard(index, panels)) | {"references": references}
-    return "".join(f"{json.dumps(saved)}\n" for saved in (view, dashboard)).encode()
+    return "".join(f"{json.dumps(saved)}\n" for saved in (*views.values(), dashboard)).encode()
+
+
+def _data_view(index: str, time_field: str | None) -> Json:
+    attributes = {"title": index, "name": f"tagrank: {index}"}
+    if time_field:
+        attributes |= {"name": f"tagrank: {index}, by {time_field}", "timeFieldName": time_field}
+    return _saved("index-pattern", f"{index}:{time_field}" if time_field else index, "7.11.0", attributes)
 
 
 def _dashboard(index: str, panels: list[Json]) -> Json:
@@ -92,11 +136,11 @@ def _dashboard(index: str, panels: list[Json]) -> Json:
     }
 
 
-def _saved(kind: str, index: str, version: str, attributes: Json) -> Json:
+def _saved(kind: str, key: str, version: str, attributes: Json) -> Json:
     """`version` tells Kibana which of its migrations the object still needs."""
     return {
         "type": kind,
-        "id": str(uuid5(NAMESPACE_URL, f"tagrank:{kind}:{index}")),
+        "id": str(uuid5(NAMESPACE_URL, f"tagrank:{kind}:{key}")),
         "attributes": attributes,
         "references": [],
         "coreMigrationVersion": "8.8.0",

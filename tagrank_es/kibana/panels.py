@@ -11,45 +11,59 @@ _BARS = 20
 
 
 class Panel(NamedTuple):
+    """One chart, apart from its title and its place on the dashboard."""
+
     kind: str
     reference: str  # The name by which it refers to the data view.
     attributes: Json
+    time_field: str | None = None  # The field that the time picker limits, if any.
 
 
 def count(label: str, field: str = "___records___") -> Json:
-    """Of the photos, or of those that have the field."""
+    """The number of photos, or of those that have `field`."""
     return _column(label, "count", field, "number", "ratio")
 
 
 def average(label: str, field: str) -> Json:
+    """The mean of `field`."""
     return _column(
         label, "average", field, "number", "ratio", format={"id": "number", "params": {"decimals": 2}}
     )
 
 
+def total(label: str, field: str) -> Json:
+    """The sum of `field`."""
+    return _column(label, "sum", field, "number", "ratio")
+
+
 def over_time(label: str, field: str) -> Json:
+    """Buckets of time, by the date in `field`."""
     return _column(label, "date_histogram", field, "date", "interval", interval="auto", includeEmptyRows=True)
 
 
 def spread(label: str, field: str) -> Json:
+    """Buckets of equal width, for a `field` that runs from 0 to 1."""
     ranges = [{"from": 0, "to": 1, "label": ""}]
     return _column(
         label, "range", field, "number", "interval", type="histogram", ranges=ranges, maxBars=_BARS
     )
 
 
-def commonest(label: str, field: str) -> Json:
+def top_values(label: str, field: str) -> Json:
+    """A bucket for each value of `field`, for those with the longest bars."""
     order = {"orderBy": {"type": "column", "columnId": "y"}, "orderDirection": "desc"}
     buckets = {"size": _BARS, "otherBucket": False, "missingBucket": False}
     return _column(label, "terms", field, "string", "ordinal", **order, **buckets)
 
 
 def number(value: Json) -> Panel:
+    """A panel that shows one figure."""
     return _lens("lnsMetric", {"y": value}, {"layerId": _LAYER, "layerType": "data", "metricAccessor": "y"})
 
 
-def bars(buckets: Json) -> Panel:
-    """Photos in each bucket. Bars for words lie flat, so that the words can be read."""
+def bars(buckets: Json, length: Json | None = None) -> Panel:
+    """A bar for each of the `buckets`, as long as its number of photos unless `length` says otherwise."""
+    # Bars for words lie flat, so that the words can be read.
     series = "bar_horizontal" if buckets["dataType"] == "string" else "bar"
     layer = {
         "layerId": _LAYER,
@@ -64,10 +78,12 @@ def bars(buckets: Json) -> Panel:
         "preferredSeriesType": series,
         "layers": [layer],
     }
-    return _lens("lnsXY", {"x": buckets, "y": count("Photos")}, chart)
+    panel = _lens("lnsXY", {"x": buckets, "y": length or count("Photos")}, chart)
+    return panel._replace(time_field=buckets["sourceField"]) if buckets["dataType"] == "date" else panel
 
 
 def heat_map(field: str) -> Panel:
+    """A map of how many photos have their `field` in each area."""
     reference, shown = "layer_1_source_index_pattern", {"minZoom": 0, "maxZoom": 24, "visible": True}
     tiles = {"type": "EMS_TMS", "isAutoSelect": True, "lightModeDefault": "road_map_desaturated"}
     grid = {
@@ -93,6 +109,7 @@ def heat_map(field: str) -> Panel:
         "filters": [],
     }
     attributes = {
+        "title": "",  # Kibana's schema for a map requires one. The panel's own title is what shows.
         "layerListJSON": json.dumps([base | shown | {"alpha": 1}, photos | shown | {"alpha": 0.75}]),
         "mapStateJSON": json.dumps(state),
         "uiStateJSON": json.dumps({"isLayerTOCOpen": False, "openTOCDetails": []}),

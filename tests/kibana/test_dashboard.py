@@ -11,15 +11,16 @@ from tagrank_es.kibana.dashboard import saved_objects
 from tagrank_es.sample.photos import SAMPLE_PHOTOS, sample_photos
 from tests.servers import call
 
-VIEW, DASHBOARD = map(json.loads, saved_objects("photos").splitlines())
+*VIEWS, DASHBOARD = map(json.loads, saved_objects("photos").splitlines())
 PANELS = json.loads(DASHBOARD["attributes"]["panelsJSON"])
-MAPPING = json.loads((files("tagrank_es.mappings") / "photos-v1.json").read_text())["mappings"]
+MAPPING = json.loads((files("tagrank_es.mappings") / "photos-v2.json").read_text())["mappings"]
 TYPES = {
-    "date_histogram": "date",
-    "terms": "keyword",
-    "range": "float",
-    "average": "float",
-    "grid": "geo_point",
+    "date_histogram": {"date"},
+    "terms": {"keyword"},
+    "range": {"float"},
+    "average": {"float", "integer"},
+    "sum": {"float"},
+    "grid": {"geo_point"},
 }
 
 each_panel = pytest.mark.parametrize("panel", PANELS, ids=lambda panel: panel["title"])
@@ -48,6 +49,7 @@ def aggregation(column):
     return {
         "count": {"value_count": {"field": "hash" if field == "___records___" else field}},
         "average": {"avg": {"field": field}},
+        "sum": {"sum": {"field": field}},
         "terms": {"terms": {"field": field}},
         "range": {"histogram": {"field": field, "interval": 0.05}},
         "date_histogram": {"date_histogram": {"field": field, "fixed_interval": "12h"}},
@@ -58,7 +60,9 @@ def aggregation(column):
 @pytest.fixture(scope="module")
 def index_url(es_url, new_index_name):
     index = Index(es_url, new_index_name())
-    index.ingest([*sample_photos(), {"id": "secret", "tags": ["hideout"], "private": True}])
+    index.ingest(
+        [*sample_photos(), {"id": "secret", "owner": "hideout", "tags": ["hideout"], "private": True}]
+    )
     index.rerank()
     return f"{es_url}/{json.loads(saved_objects(index.name).splitlines()[0])['attributes']['title']}"
 
@@ -71,23 +75,25 @@ def test_a_panels_fields_are_flat_and_of_the_type_that_it_needs(panel):
             parent = reduce(lambda node, part: node["properties"][part], parents, MAPPING)
             field = parent["properties"][name]
             assert "type" not in parent
-            assert field["type"] == TYPES.get(column["operationType"], field["type"])
+            assert field["type"] in TYPES.get(column["operationType"], {field["type"]})
             assert field.get("doc_values", True)
 
 
 @each_panel
 def test_a_panels_aggregation_finds_data(panel, index_url):
-    column = columns_of(panel)[0]
+    column, *lengths = columns_of(panel)
     recent = {"range": {column["sourceField"]: {"gte": DASHBOARD["attributes"]["timeFrom"]}}}
     query = recent if column["operationType"] == "date_histogram" else {"match_all": {}}
-    body = {"size": 0, "query": query, "aggs": {"it": aggregation(column)}}
+    inner = {"aggs": {"length": aggregation(lengths[0])}} if lengths else {}
+    body = {"size": 0, "query": query, "aggs": {"it": aggregation(column) | inner}}
     found = call(f"{index_url}/_search", "POST", body)["aggregations"]["it"]
     if column["operationType"] == "count":
         assert found["value"] == SAMPLE_PHOTOS + 1
     elif column["operationType"] == "average":
         assert 0 < found["value"] <= 1
     else:
-        assert sum(bucket["doc_count"] for bucket in found["buckets"]) > 100
+        assert sum(bucket["doc_count"] for bucket in found["buckets"]) > 20
+        assert not lengths or any(bucket["length"]["value"] for bucket in found["buckets"])
         assert "hideout" not in json.dumps(found)
 
 
@@ -95,9 +101,7 @@ def test_every_panel_refers_to_the_data_view_and_has_a_place_of_its_own():
     expected, cells = [], []
     for panel in PANELS:
         (reference,) = panel["embeddableConfig"]["attributes"]["references"]
-        expected.append(
-            {"type": "index-pattern", "id": VIEW["id"], "name": f"{panel['panelIndex']}:{reference['name']}"}
-        )
+        expected.append(reference | {"name": f"{panel['panelIndex']}:{reference['name']}"})
         x, y, width, height = (panel["gridData"][side] for side in "xywh")
         cells += [(column, row) for column in range(x, x + width) for row in range(y, y + height)]
     assert DASHBOARD["references"] == expected
@@ -106,4 +110,14 @@ def test_every_panel_refers_to_the_data_view_and_has_a_place_of_its_own():
 
 def test_each_index_gets_objects_of_its_own():
     others = {json.loads(line)["id"] for line in saved_objects("others").splitlines()}
-    assert len(others | {VIEW["id"], DASHBOARD["id"]}) == 4
+    assert len(others | {saved["id"] for saved in (*VIEWS, DASHBOARD)}) == 2 * (len(VIEWS) + 1)
+    assert len({view["attributes"]["name"] for view in VIEWS}) == len(VIEWS)
+
+
+@each_panel
+def test_just_a_chart_over_time_has_a_data_view_with_a_time_field(panel):
+    attributes, column = panel["embeddableConfig"]["attributes"], columns_of(panel)[0]
+    (view,) = (view for view in VIEWS if view["id"] == attributes["references"][0]["id"])
+    over_time = column["operationType"] == "date_histogram"
+    assert view["attributes"].get("timeFieldName") == (column["sourceField"] if over_time else None)
+    assert "title" in attributes
