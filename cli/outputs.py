@@ -10,21 +10,22 @@ from typing import Annotated, Any
 import typer
 
 from tagrank_es.errors import SettingsError
+from tagrank_es.readers.images.folders import IMAGE_ENDINGS, is_read_from
 from tagrank_es.writers.formats import RANKED_ENDINGS, RECORD_ENDINGS, Format, check_ending
 
 _WRITTEN = ("output", "report", "export")  # The options that name a file to write.
 _READ = ("inputs", "corpus", "vision_model")  # Those that name one to read as text, not as a `Path`.
 
 
-def output_option(metavar: str, help: str, *endings: str) -> Any:
-    """The option -o, for a command that writes JSON or the formats of `endings`.
+def output_option(metavar: str, help: str, *endings: str, json: bool = True) -> Any:
+    """The option -o, for a command that writes the formats of `endings`, and `json` unless told otherwise.
 
     A file that could not be written is refused as the command line is parsed, before any work.
     """
 
     def checked(path: Path | None) -> Path | None:
         if path is not None:
-            check_ending(path, endings)
+            check_ending(path, endings, json=json)
             if path.is_dir() or not path.parent.is_dir():
                 code = errno.EISDIR if path.is_dir() else errno.ENOENT
                 raise OSError(code, os.strerror(code), str(path))
@@ -67,4 +68,8 @@ def _reads(option: str, source: str | Path, file: Path) -> bool:
         return os.path.samestat(os.fstat(0), file.stat())
     if option == "vision_model":
         return file.resolve().is_relative_to(Path(source).resolve())
+    if Path(source).is_dir():
+        return is_read_from(Path(source), file) or is_read_from(Path(source), file.resolve())
+    if str(source).lower().endswith(IMAGE_ENDINGS) and is_read_from(Path(source).parent, file.resolve()):
+        return True  # It may be that image's side-car.
     return file.samefile(source)

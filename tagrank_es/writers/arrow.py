@@ -8,7 +8,7 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tagrank_es.photo import MODALITIES, Photo
+from tagrank_es.photo import MODALITIES, VECTOR_NAMES, Photo
 from tagrank_es.results import RankedPhoto
 from tagrank_es.runtime.parallel import chunks
 from tagrank_es.writers.jsonl import as_record
@@ -26,11 +26,12 @@ _RECORD = pa.schema(
         "tags": pa.list_(_TEXT),
         "location": pa.struct({"lat": pa.float64(), "lon": pa.float64()}),
         "concepts": pa.struct(dict.fromkeys(MODALITIES, pa.map_(_TEXT, pa.float64()))),
-        "vectors": pa.struct(dict.fromkeys(MODALITIES, pa.list_(pa.float32()))),
+        "vectors": pa.struct(dict.fromkeys(VECTOR_NAMES, pa.list_(pa.float32()))),
         "vector_model": _TEXT,
         "taken": pa.timestamp("us"),
         "url": _TEXT,
         "private": pa.bool_(),
+        "image": _TEXT,
     }
 )
 

@@ -11,6 +11,7 @@ Format = Literal["table", "jsonl", "csv", "tsv", "parquet"]
 COMPRESSED = (".gz", ".bz2", ".xz")
 RANKED_ENDINGS = (".jsonl", ".csv", ".tsv", ".parquet", *COMPRESSED)
 RECORD_ENDINGS = (".jsonl", ".parquet", *COMPRESSED)
+TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".psv", *COMPRESSED)
 
 _FORMATS: dict[str, Format] = {".csv": "csv", ".tsv": "tsv", ".parquet": "parquet"}
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -28,8 +29,8 @@ _OTHER_FORMATS = {
 _PROMISING = {f".{name}" for names in _OTHER_FORMATS.values() for name in names.split()}
 
 
-def check_ending(path: Path, written: Collection[str]) -> None:
-    """Raise `SettingsError` if the name of `path` promises a format other than JSON and those `written`.
+def check_ending(path: Path, written: Collection[str], *, json: bool = True) -> None:
+    """Raise `SettingsError` if the name of `path` promises a format other than those `written`, and `json`.
 
     >>> check_ending(Path("ranked.csv.gz"), [".csv", ".gz"])
     >>> check_ending(Path("ranked.xlsx"), [".csv", ".gz"])
@@ -37,7 +38,7 @@ def check_ending(path: Path, written: Collection[str]) -> None:
     tagrank_es.errors.SettingsError: ranked.xlsx: this output cannot be written as .xlsx; use .csv
     """
     for ending in (path.suffix.lower(), ending_of(path)):
-        if ending in _PROMISING and ending not in written:
+        if (ending in _PROMISING and ending not in written) or (ending in _JSON and not json):
             choices = " or ".join(choice for choice in written if choice not in COMPRESSED) or ".json"
             hint = "; 'tagrank write' makes XMP side-cars" if ending == ".xmp" else ""
             raise SettingsError(f"{path}: this output cannot be written as {ending}; use {choices}{hint}")

@@ -7,14 +7,12 @@ from collections.abc import Iterable
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from tagrank_es.results import RankedPhoto
+from tagrank_es.runtime.spreadsheets import formula_safe
 
 if TYPE_CHECKING:
     from tagrank_es.settings import Settings
 
 SUGGESTED, DOUBTFUL = "suggested_keywords", "doubtful_keywords"
-
-# A spreadsheet set to another delimiter starts cells in mid-text, so look after each delimiter too.
-_FORMULA_START = re.compile(r"""(?:^(?=[\s"]*+[-+=@＝＋－＠])|(?<=[,;\t\r\n])(?="*+[-+=@＝＋－＠]))""")
 
 
 class KeywordColumns(NamedTuple):
@@ -40,7 +38,7 @@ class KeywordColumns(NamedTuple):
             SUGGESTED: [tag for tag in photo.tags if tag.source == "suggested"],
             DOUBTFUL: photo.removed,
         }
-        keywords = [tag for tag in photo.tags if self.added_tags or tag.source == "user"]
+        keywords = [tag for tag in photo.tags if self.added_tags or tag.source in ("user", "confirmed")]
         return [[tag.tag for tag in tags] for tags in (keywords, *map(further.__getitem__, self.further))]
 
 
@@ -51,7 +49,7 @@ def write_keywords(
     table = csv.writer(codecs.getwriter("utf-8")(stream), delimiter=delimiter)
     table.writerow(["id", "keywords", *columns.further])
     for photo in photos:
-        table.writerow(map(inert, [photo.id, *map(joined, columns.cells(photo))]))
+        table.writerow(map(formula_safe, [photo.id, *map(joined, columns.cells(photo))]))
 
 
 def joined(keywords: Iterable[str]) -> str:
@@ -66,12 +64,3 @@ def joined(keywords: Iterable[str]) -> str:
 def quoted(text: str) -> str:
     """`text` in double quotes, as CSV writes them."""
     return '"' + text.replace('"', '""') + '"'
-
-
-def inert(cell: str) -> str:
-    """`cell` with an apostrophe before whatever a spreadsheet could run as a formula.
-
-    >>> inert("=1+1")
-    "'=1+1"
-    """
-    return _FORMULA_START.sub("'", cell)

@@ -1,4 +1,4 @@
-"""Ranked photos as a table for a person to read."""
+"""Rankings and changes as text for a person to read."""
 
 import re
 import unicodedata
@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat, zip_longest
 
 from tagrank_es.results import RankedPhoto, RankedTag
+from tagrank_es.writers.changes import Change
+from tagrank_es.writers.keywords import joined
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _HEADINGS = ("Owner's order", "Ranked", "Score  Kind")
@@ -38,6 +40,13 @@ def table_lines(photos: Iterable[RankedPhoto], typed: Iterable[Sequence[str]] | 
         yield "\n"
 
 
+def change_lines(change: Change, heading: str) -> list[str]:
+    """The lines that show one `change` under a `heading`."""
+    lists = {"before": change.before, "after": change.after, "added": change.added, "removed": change.removed}
+    shown = [f"  {name + ':':9}{joined(keywords)}" for name, keywords in lists.items() if keywords]
+    return list(map(printable, [heading, *shown]))
+
+
 def _rows(photo: RankedPhoto, before: Sequence[str] | None) -> Iterable[str]:
     if not (photo.tags or photo.removed):
         return ["(no tags)"]
@@ -52,7 +61,7 @@ def _rows(photo: RankedPhoto, before: Sequence[str] | None) -> Iterable[str]:
 
 
 def _details(tag: RankedTag, note: str) -> str:
-    return f"{score_text(tag.score):>5}  {getattr(tag, 'kind', ''):7}" + (f"  ({note})" if note else "")
+    return f"{score_text(tag.score):>5}  {tag.kind:7}" + (f"  ({note})" if note else "")
 
 
 def _padded(cells: list[str]) -> list[str]:

@@ -4,24 +4,26 @@ import json
 import re
 
 import msgspec
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagrank_es.errors import SettingsError
+from tagrank_es.errors import InputError, SettingsError
 from tagrank_es.readers import ReadOptions, read_photos
 from tagrank_es.records import parse_record
 from tagrank_es.results import RankedPhoto, RankedTag
-from tagrank_es.writers import write_ranked, write_records
+from tagrank_es.settings import Settings
+from tagrank_es.writers import ranked_frame, write_ranked, write_records
 from tagrank_es.writers.terminal import printable
 
 TAGS = [
-    RankedTag("sea", 0.9, "user"),
-    RankedTag("boat", 0.8, "suggested"),
-    RankedTag("Doe, Jane", None, "user"),
+    RankedTag("sea", 0.9, "user", "subject"),
+    RankedTag("boat", 0.8, "suggested", "subject"),
+    RankedTag("Doe, Jane", None, "user", "person"),
 ]
-RANKED = [RankedPhoto("1", TAGS, [RankedTag("nikon", 0.1, "user")]), RankedPhoto("2", [])]
+RANKED = [RankedPhoto("1", TAGS, [RankedTag("nikon", 0.1, "user", "gear")]), RankedPhoto("2", [])]
 
 TEXT = st.text(st.characters(codec="utf-8"), max_size=8)
 MODALITY = st.sampled_from(["visual", "geo"])
@@ -56,7 +58,7 @@ def comparable(photo):
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.jsonl.gz", "a.jsonl.xz", "a.parquet"])
-@given(records=st.lists(RECORDS, max_size=3))
+@given(records=st.lists(RECORDS, min_size=1, max_size=3))
 def test_records_read_back_equal(folder, name, records):
     photos = list(map(parse_record, records))
     write_records(photos, folder / name)
@@ -64,7 +66,7 @@ def test_records_read_back_equal(folder, name, records):
 
 
 def test_records_do_not_go_into_a_table(tmp_path):
-    with pytest.raises(SettingsError, match="cannot hold whole records"):
+    with pytest.raises(SettingsError, match=r"cannot be written as \.csv"):
         write_records([], tmp_path / "a.csv")
 
 
@@ -74,7 +76,7 @@ def test_json_lines_and_parquet_hold_the_same(tmp_path):
     lines = [
         json.loads(line) for line in gzip.decompress((tmp_path / "a.jsonl.gz").read_bytes()).splitlines()
     ]
-    assert lines[0]["tags"][2] == {"tag": "Doe, Jane", "score": None, "source": "user"}
+    assert lines[0]["tags"][2] == {"tag": "Doe, Jane", "score": None, "source": "user", "kind": "person"}
     assert pq.read_table(tmp_path / "a.PARQUET").to_pylist() == [{"removed": []} | line for line in lines]
 
 
@@ -86,7 +88,7 @@ def test_a_table_holds_the_owners_keywords_best_first(tmp_path):
 
 
 def ranked(photo_id, tags):
-    return [RankedPhoto(photo_id, [RankedTag(tag, 1, "user") for tag in tags])]
+    return [RankedPhoto(photo_id, [RankedTag(tag, 1, "user", "other") for tag in tags])]
 
 
 @given(st.lists(st.from_regex(r'a[ab ,;|"]{0,4}b', fullmatch=True), unique=True))
@@ -128,5 +130,71 @@ def test_a_failed_run_leaves_the_old_file(tmp_path, name):
 def test_a_terminal_gets_a_table_that_cannot_steer_it(capsys, monkeypatch):
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     write_ranked(ranked("1", ["\x1b[2Jsea"]), None)
-    assert capsys.readouterr().out == "1\n    1.00  \\x1b[2Jsea\n"
+    assert capsys.readouterr().out.splitlines()[2].split() == ["\\x1b[2Jsea", "1.00", "other"]
     assert printable("café") == "café"
+
+
+def test_the_table_shows_the_owners_order_beside_the_ranked_one(capsys):
+    wide = ranked("3", ["東京", "e\u0301t"])
+    typed = [["nikon", "Doe, Jane", "sea"], [], ["e\u0301t", "東京"]]
+    write_ranked(RANKED + wide, None, format="table", typed=typed)
+    assert capsys.readouterr().out.split("\n") == [
+        "1",
+        "  Owner's order  Ranked         Score  Kind",
+        "  nikon          sea             0.90  subject",
+        "  Doe, Jane      boat            0.80  subject  (suggested)",
+        "  sea            Doe, Jane          -  person",
+        "                 nikon           0.10  gear     (removed)",
+        *["", "2", "  (no tags)", "", "3"],
+        "  Owner's order  Ranked         Score  Kind",
+        "  e\u0301t" + " " * 13 + "東京" + " " * 12 + "1.00  other",
+        "  東京" + " " * 11 + "e\u0301t" + " " * 14 + "1.00  other",
+        *["", ""],
+    ]
+
+
+def test_suggested_and_doubtful_keywords_get_columns_of_their_own(tmp_path):
+    write_ranked(RANKED, tmp_path / "a.csv", settings=Settings(suggest=1, min_score=0.2))
+    assert (tmp_path / "a.csv").read_text().splitlines() == [
+        "id,keywords,suggested_keywords,doubtful_keywords",
+        '1,"sea, ""Doe, Jane""",boat,nikon',
+        "2,,,",
+    ]
+    assert next(read_photos(tmp_path / "a.csv")).tags == ["sea", "Doe, Jane"]
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
+def test_a_frame_is_of_the_kind_that_was_given(library):
+    module = pytest.importorskip(library)
+    like = module.table({"id": []}) if library == "pyarrow" else module.DataFrame()
+    frame = ranked_frame(iter(RANKED), like)
+    assert type(frame) is type(like)
+    assert pa.table(frame).to_pylist() == [{"removed": []} | msgspec.to_builtins(photo) for photo in RANKED]
+    assert ranked_frame([], like).shape == (0, 3)
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.jsonl.gz", "a.parquet"])
+@pytest.mark.parametrize("write", [write_ranked, write_records])
+def test_no_photos_never_replace_a_file_with_content(tmp_path, write, name):
+    (tmp_path / name).write_text("good")
+    with pytest.raises(InputError, match="no photos"):
+        write(iter([]), tmp_path / name)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["good"]
+
+
+@pytest.mark.parametrize("name", ["a.xmp", "a.XLSX", "a.xlsx.gz", "a.jsonl.zst", "a.zip", "a.jpg"])
+def test_an_ending_that_promises_another_format_is_refused(tmp_path, name):
+    with pytest.raises(SettingsError, match="cannot be written as"):
+        write_ranked(RANKED, tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["ranked", "a.json", "a.ndjson", "a.txt", "a.out", "run.2024-01"])
+def test_any_other_ending_gives_json_lines(tmp_path, name):
+    write_ranked(RANKED, str(tmp_path / name))
+    assert [json.loads(line)["id"] for line in (tmp_path / name).read_text().splitlines()] == ["1", "2"]
+
+
+def test_a_format_may_not_contradict_the_ending(tmp_path):
+    with pytest.raises(SettingsError, match="asks for csv"):
+        write_ranked(RANKED, tmp_path / "a.csv", format="table")
