@@ -8,8 +8,7 @@ from tagrank_es.photo import tag_key
 from tagrank_es.readers.images.folders import IMAGE_ENDINGS
 from tagrank_es.readers.images.pixels import is_raw
 from tagrank_es.readers.images.side_cars import side_cars
-from tagrank_es.readers.images.xmp import _HIERARCHIES as HIERARCHIES
-from tagrank_es.readers.images.xmp import REMOVED
+from tagrank_es.readers.images.xmp import HIERARCHIES, REMOVED
 from tagrank_es.writers.images.edit import Edit
 from tagrank_es.writers.images.xmp import read_list, with_list
 
