@@ -27,8 +27,7 @@ def write(
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes, and write nothing.")] = False,
     added_tags: Annotated[
-        bool,
-        typer.Option("--added-tags", help="Write all added tags among the keywords."),
+        bool, typer.Option("--added-tags", help="Write all added tags as keywords.")
     ] = False,
     options: RankerOptions,
 ) -> None:
@@ -41,7 +40,8 @@ def write(
     if in_place and not table:
         find_exiftool()  # Its absence should be known before the ranking, which can take long.
     ranker, batch = options.open(inputs, outcome)
-    ranker = ranker.changed(**{k: v for k, v in _ONLY_WHEN_ASKED.items() if k not in options.ranking.given()})
+    given = options.ranking.given()
+    ranker = ranker.changed(**{name: off for name, off in _ONLY_WHEN_ASKED.items() if name not in given})
     ranked = progress(ranker.rank_many(batch), "writing", len(batch))
     if table:
         changes = write_table(

@@ -215,6 +215,20 @@ def test_a_file_that_exiftool_refuses_is_left_as_it_was(tmp_path):
     assert contents(tmp_path) == {"a.jpg": cut}
 
 
+@both_ways
+def test_the_last_keyword_can_be_removed(tmp_path, in_place):
+    file = image(tmp_path / "a.jpg", f"-{IPTC}=x", keywords=["x"])
+    write(file, remove=["x"], in_place=in_place)
+    assert read(file) == [[]]
+
+
+def test_an_image_with_damaged_iptc_is_left_as_it_was(tmp_path):
+    file, rejections = image(tmp_path / "a.jpg", f"-{IPTC}=x", "-IPTC:City=Leeds"), []
+    file.write_bytes(damaged := file.read_bytes().replace(b"\x1c\x02\x5a", b"\x1d\x02\x5a"))
+    write(file, in_place=True, on_reject=rejections.append)
+    assert ("would spoil" in rejections[0].cause, file.read_bytes()) == (True, damaged)
+
+
 def test_only_writing_in_place_needs_exiftool(tmp_path, monkeypatch):
     file = image(tmp_path / "a.jpg")
     monkeypatch.setenv("PATH", str(tmp_path))

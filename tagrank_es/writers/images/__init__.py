@@ -67,9 +67,8 @@ def write_images(
                 if keywords or removed:
                     writer.write(_path(photo), photo, Edit(keywords, removed))
             except (RecordError, OSError) as error:
-                on_reject(
-                    Rejection(str(_path(photo)), None, f"not written: {getattr(error, 'strerror', error)}")
-                )
+                cause = getattr(error, "strerror", None) or error
+                on_reject(Rejection(str(_path(photo)), None, f"not written: {cause}"))
     return writer.changes
 
 
@@ -88,8 +87,8 @@ class _Writer:
         if exiftool and (content := edit_image(exiftool, image, whole := with_removals(packet, edit))):
             before = distinct_tags(photo.tags + whole.removed)
             drafts.append((Change(image, photo.id, before, edit.keywords), content))
-        if (not exiftool or has_keywords(packet)) and (content := edit_side_car(packet, edit)) != packet:
-            drafts.append((Change(side_car, photo.id, photo.tags, edit.keywords), content))
+        if (not exiftool or has_keywords(packet)) and (xmp := edit_side_car(packet, edit)) != packet:
+            drafts.append((Change(side_car, photo.id, photo.tags, edit.keywords), xmp))
         for change, _ in drafts:
             _check_writable(change.file, versions[change.file])
         for change, content in drafts:

@@ -21,7 +21,13 @@ _HIERARCHIES = {
 _CHARSET, _UTF8 = "IPTC:CodedCharacterSet", b"\x1b%G"
 _DIGEST, _CURRENT_DIGEST = "Photoshop:IPTCDigest", "File:CurrentIPTCDigest"
 _READ = ("XMP:all", "IPTC:all", _WINDOWS, _DIGEST, _CURRENT_DIGEST)
-_BOOKKEEPING = {"XMP-x:XMPToolkit", "XMP-xmpNote:HasExtendedXMP", _CURRENT_DIGEST}  # ExifTool sets these.
+# ExifTool sets these itself.
+_BOOKKEEPING = {
+    "XMP-x:XMPToolkit",
+    "XMP-xmpNote:HasExtendedXMP",
+    "IPTC:ApplicationRecordVersion",
+    _CURRENT_DIGEST,
+}
 
 
 def edit_image(exiftool: ExifTool, image: Path, edit: Edit) -> bytes | None:

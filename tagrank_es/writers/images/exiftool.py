@@ -1,6 +1,7 @@
 """One ExifTool process for a whole run, since starting one takes longer than editing a file."""
 
 import json
+import re
 import shutil
 import subprocess
 import tempfile
@@ -17,6 +18,7 @@ Tags = dict[str, list[bytes]]
 
 _SEPARATOR = "\x1f"  # Between the items of a list. XML cannot hold it, so no keyword does.
 _COMMON = ("-charset", "iptc=UTF8", "-n")  # Values pass both ways without being converted.
+_BASE64 = re.compile(r"base64:(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]{2})++")
 _DONE = b"{ready1}"
 
 
@@ -90,4 +92,4 @@ def running() -> Iterator[ExifTool]:
 
 def _values(value: Any) -> list[bytes]:
     texts = map(str, value if isinstance(value, list) else [value])
-    return [b64decode(text[7:] + "===") if text.startswith("base64:") else text.encode() for text in texts]
+    return [b64decode(text[7:]) if _BASE64.fullmatch(text) else text.encode() for text in texts]
