@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +11,10 @@ from tagrank_es.cli.inputs import OptionalInputs
 from tagrank_es.cli.voters import RankerOptions
 from tagrank_es.errors import SettingsError, needs_extra
 from tagrank_es.photo import Photo
-from tagrank_es.readers.images.pixels import image_path
 from tagrank_es.service.options import ServiceOptions
+from tagrank_es.settings import Settings
 
 if TYPE_CHECKING:
-    from tagrank_es.ranker import Ranker
-    from tagrank_es.service.api import Api
     from tagrank_es.service.startup import Progress
 
 
@@ -38,6 +36,9 @@ class ListeningOptions:
     show_locations: Annotated[bool, typer.Option("--show-locations", help="Put locations in replies.")] = (
         False
     )
+    allow_writes: Annotated[
+        bool, typer.Option("--allow-writes", help="Let clients add, delete and correct photos. Needs a key.")
+    ] = False
 
     def service(self) -> ServiceOptions:
         return ServiceOptions(
@@ -46,6 +47,7 @@ class ListeningOptions:
             key=self.serve_key,
             show_owners=self.show_owners,
             show_locations=self.show_locations,
+            allow_writes=self.allow_writes,
         )
 
 
@@ -56,45 +58,51 @@ def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options
     """
     service, outcome, sources = listening.service(), Outcome(), inputs or []
     with needs_extra("serve"):
-        from tagrank_es.service.factory import Notes, assemble
-        from tagrank_es.service.server import reserve, run
-        from tagrank_es.service.startup import start
-        from tagrank_es.service.warming import warm
+        from tagrank_es.service import server
+        from tagrank_es.service.api import Api, image_files
 
-    def load(progress: "Progress") -> "Api":
-        def note(photo: Photo) -> Photo:
-            progress.done += 1
-            return notes.take(photo)
+    def load(progress: "Progress") -> Api:
+        from tagrank_es.ranker import Ranker
 
-        notes, index = Notes(), options.connection.open() if options.uses_index(sources) else None
-        lends = bool(sources and (index or options.corpus))
-        progress.begin("reading photos")
-        lent = _image_files(options.reading.read(sources, outcome)) if lends else {}
-        ranker = _open(options, [] if lends else sources, outcome, note)
-        notes.files |= lent
+        def read(named: list[str]) -> Iterator[Photo]:
+            return progress.counted("reading photos", options.reading.read(named, outcome))
+
+        uses_index, given, recipe = (
+            options.uses_index(sources),
+            options.ranking.given(),
+            options.concepts.recipe(),
+        )
+        files = image_files(read(sources)) if sources and (uses_index or options.corpus) else {}
+        if uses_index:
+            if options.corrections:
+                raise SettingsError("an index keeps its own corrections, so leave out --corrections")
+            api = Api(options.connection.open(recipe), service, files, given)
+        else:
+            voters, labels = options.corpus or sources, options.corrections
+            ranker = Ranker(
+                read(voters),
+                Settings().changed(**given),
+                recipe=recipe,
+                threads=options.threads,
+                corrections=_label_file(labels, voters[0]) if service.allow_writes else labels,
+                feedback=outcome.feedback(),
+            )
+            api = Api(ranker, service, files)
         with suppress(SystemExit):  # Rejected records have been named, and the rest can be served.
-            outcome.finish(f"{ranker.corpus.statistics().photos:,} photos vote")
-        progress.begin("warming up")
-        warm(api := assemble(ranker, index, notes, service))
+            outcome.finish(f"{api.ranker.corpus.statistics().photos:,} photos vote")
         return api
 
-    with reserve(service) as listener:
-        run(start(load, say), listener)
+    server.serve(load, service, say)
 
 
-def _open(
-    options: RankerOptions, sources: list[str], outcome: Outcome, note: Callable[[Photo], Photo]
-) -> "Ranker":
-
-    if options.uses_index(sources):
-        return options.open(sources, outcome)[0]
-    for photo in options.reading.read(options.corpus or sources, Outcome()):
-        note(photo)
-    return options.open(sources, outcome)[0]
-
-
-def _image_files(photos: Iterable[Photo]) -> dict[str, Path]:
-    files = {photo.id: file for photo in photos if (file := image_path(photo))}
-    if not files:
-        raise SettingsError("beside --corpus or an index, INPUT only lends its image files, and it has none")
-    return files
+def _label_file(given: Path | None, source: str) -> Path:
+    """Where a collection in memory keeps its corrections: by default, beside its first input."""
+    if not given and not Path(source).exists():
+        raise SettingsError("--allow-writes needs --corrections FILE here, to keep the corrections in")
+    path = given or Path(f"{Path(source).resolve()}.corrections.csv")
+    try:
+        path.touch()
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}; name a writable file with --corrections") from None
+    say(f"corrections are kept in {path}; added and deleted photos last until the service stops")
+    return path

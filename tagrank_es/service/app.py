@@ -2,10 +2,10 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin, get_type_hints
 
 import anyio
 import msgspec
@@ -17,13 +17,14 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from tagrank_es.service.api import OPERATIONS, Api
-from tagrank_es.service.bodies import FORM, choose_body
+from tagrank_es.service.api import Api
+from tagrank_es.service.bodies import choose_body
 from tagrank_es.service.guards import check_key
-from tagrank_es.service.messages import Health, IdsQuery, Query
 from tagrank_es.service.metrics import Metrics
 from tagrank_es.service.middleware import RequestMiddleware
-from tagrank_es.service.openapi import describe
+from tagrank_es.service.openapi import Health, describe
+from tagrank_es.service.operations import OPERATIONS
+from tagrank_es.service.operations.registry import Csv, Jpeg, Query
 from tagrank_es.service.problems import JsonResponse, problem
 from tagrank_es.service.workers import Workers
 
@@ -33,8 +34,8 @@ _SWAGGER_FILES = ("swagger-ui-bundle.js", "swagger-ui.css")
 
 
 def build_app(api: Api) -> Starlette:
-    gallery, key = api.views.gallery, api.options.key
-    workers = Workers(api.ranker.threads + 1 if gallery.engine == "memory" else _THREADS_FOR_AN_INDEX)
+    key = api.options.key
+    workers = Workers(api.ranker.threads + 1 if api.engine == "memory" else _THREADS_FOR_AN_INDEX)
     metrics = Metrics(workers)
     paths = dict.fromkeys(operation.path for operation in OPERATIONS)
     routes = [*(_api_route(path, api, workers) for path in paths), *_own_routes(workers, metrics, key)]
@@ -43,7 +44,7 @@ def build_app(api: Api) -> Starlette:
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(workers.watch, gallery.check)
+            tasks.start_soon(workers.watch, api.check)
             yield
             tasks.cancel_scope.cancel()
 
@@ -59,40 +60,47 @@ def build_app(api: Api) -> Starlette:
 def _api_route(path: str, api: Api, workers: Workers) -> Route:
     operations = {operation.method: operation for operation in OPERATIONS if operation.path == path}
     # One photo in memory takes a few milliseconds. Handing it to a thread would add a good part of that.
-    is_brief = path == "/v1/rank" and api.views.gallery.engine == "memory" and not api.ranker.settings.vision
+    is_brief = path == "/v1/rank" and api.engine == "memory"
+    is_brief = is_brief and not (api.ranker.encoder.image_model or api.options.allow_writes)
 
     async def endpoint(request: Request) -> Response:
         check_key(request.headers, api.options.key)
         operation = operations["GET" if request.method == "HEAD" else request.method]
+        if operation.writes and not api.options.allow_writes:
+            raise HTTPException(403, "this service changes nothing: it was started without --allow-writes")
         query = _query(request, operation.query)
         body = choose_body(request.headers, operation.bodies) if operation.bodies else None
 
         def answer(received: Any) -> Response:
             reply = operation.answer(api, query, *([body.parse(received)] if body else []))
-            if isinstance(reply, bytes):
-                return Response(
-                    reply, media_type="image/jpeg", headers={"cache-control": "private, max-age=60"}
-                )
+            if isinstance(reply, Jpeg | Csv):
+                return Response(reply, headers=reply.headers, media_type=reply.media_type)
             return JsonResponse(reply)
 
         with workers.admit() as admission:
             job = partial(answer, await body.read(request, admission.hold) if body else None)
-            at_once = is_brief and admission.size <= _BRIEF_BYTES and not (body and body.media_type == FORM)
-            return job() if at_once else await workers.run(job)
+            return job() if is_brief and admission.size <= _BRIEF_BYTES else await workers.run(job)
 
     return Route(path, endpoint, methods=list(operations))
 
 
 def _query(request: Request, kind: type[Query]) -> Query:
+    """A parameter that is repeated but may not be stays a list, and is refused as one."""
     given: dict[str, Any] = {}
     for name, value in request.query_params.multi_items():
         given.setdefault(name, []).append(value)
-    if kind is not IdsQuery:  # Elsewhere a repeated parameter stays a list, and is refused as one.
-        given = {name: values[0] if len(values) == 1 else values for name, values in given.items()}
+    lists = _list_fields(kind)
+    given = {name: some if len(some) > 1 or name in lists else some[0] for name, some in given.items()}
     try:
         return msgspec.convert(given, kind, strict=False)
     except msgspec.ValidationError as error:
         raise HTTPException(400, f"in the query string: {error}") from None
+
+
+@cache
+def _list_fields(kind: type[Query]) -> set[str]:
+    hints = get_type_hints(kind).items()
+    return {name for name, hint in hints if list in map(get_origin, (hint, *get_args(hint)))}
 
 
 def _own_routes(workers: Workers, metrics: Metrics, key: str | None) -> list[Route]:

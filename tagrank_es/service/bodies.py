@@ -23,6 +23,7 @@ MAX_BATCH_BYTES = MAX_UPLOAD_BYTES = 32_000_000
 SECONDS_TO_SEND = 30
 JSON, FORM = "application/json", "multipart/form-data"
 
+_IMAGE_FORMATS = "A JPEG, PNG, WebP, TIFF, HEIC or AVIF file."
 _NOTHING = Raw()
 # An array with a fixed number of places. A list would be decoded whole before its length was checked.
 _PLACES = [(f"place{number}", Raw, _NOTHING) for number in range(MAX_BATCH)]
@@ -39,9 +40,7 @@ class Upload(NamedTuple):
 class UploadForm(Struct):
     """An image file and its record. With no record, it is a photo with the id `upload` and no tags."""
 
-    image: Annotated[
-        str, Meta(description="A JPEG, PNG, WebP, TIFF or HEIC file.", extra_json_schema={"format": "binary"})
-    ]
+    image: Annotated[str, Meta(description=_IMAGE_FORMATS, extra_json_schema={"format": "binary"})]
     record: Record | msgspec.UnsetType = msgspec.UNSET
 
 

@@ -50,14 +50,15 @@ class JsonLines(logging.Handler):
 
 @contextmanager
 def json_logging() -> Iterator[None]:
-    """Ours, and the warnings of the HTTP server."""
-    handler, loggers = JsonLines(), (LOG, logging.getLogger("uvicorn"))
+    """Ours, the library's, and the warnings of the HTTP server, in place of their usual handlers."""
+    handler, loggers = JsonLines(), (LOG, *map(logging.getLogger, ("tagrank_es", "uvicorn")))
+    usual = [logger.handlers for logger in loggers]
     LOG.setLevel(logging.INFO)
     for logger in loggers:
-        logger.addHandler(handler)
+        logger.handlers = [handler]
     try:
         yield
     finally:
-        for logger in loggers:
-            logger.removeHandler(handler)
+        for logger, handlers in zip(loggers, usual, strict=True):
+            logger.handlers = handlers
         handler.finish()

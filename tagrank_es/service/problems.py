@@ -15,7 +15,10 @@ from tagrank_es.elastic.errors import (
     UnsuitableIndexError,
 )
 from tagrank_es.errors import RecordError, SettingsError, UnknownPhotoError
-from tagrank_es.service.messages import Problem
+
+
+class Problem(msgspec.Struct):
+    error: str
 
 
 class JsonResponse(Response):

@@ -3,6 +3,7 @@
 import gc
 import signal
 import socket
+from collections.abc import Callable
 from functools import partial
 
 import uvicorn
@@ -13,9 +14,29 @@ from tagrank_es.service.app import build_app
 from tagrank_es.service.connections import IDLE_SECONDS, TimedConnection
 from tagrank_es.service.log import LOG, json_logging
 from tagrank_es.service.options import ServiceOptions
-from tagrank_es.service.startup import STOP_SIGNALS
+from tagrank_es.service.startup import STOP_SIGNALS, Progress, start
+from tagrank_es.service.warming import warm
 
 SECONDS_TO_FINISH = 20  # For the requests under way at a shutdown.
+
+
+def serve(
+    load: Callable[[Progress], Api], options: ServiceOptions, say: Callable[[str], None] = LOG.info
+) -> None:
+    """Load a collection, warm it up, and answer requests until SIGINT or SIGTERM.
+
+    Args:
+        load: Makes the API, and tells its argument how far it has come.
+        options: Where to listen.
+        say: Takes a line on the progress of the start every few seconds.
+    """
+
+    def prepare(progress: Progress) -> Api:
+        warm(api := load(progress), progress)
+        return api
+
+    with reserve(options) as listener:
+        _run(start(prepare, say), listener)
 
 
 def reserve(options: ServiceOptions) -> socket.socket:
@@ -51,7 +72,7 @@ def build_server(api: Api) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def run(api: Api, listener: socket.socket) -> None:
+def _run(api: Api, listener: socket.socket) -> None:
     """Open the port, and answer requests until SIGINT or SIGTERM."""
     server = build_server(api)
     for number in STOP_SIGNALS:  # Uvicorn raises the signal again once it has finished.

@@ -3,10 +3,11 @@
 import os
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -19,12 +20,15 @@ class Progress:
     def __init__(self) -> None:
         self.begin("loading")
 
-    def begin(self, stage: str) -> None:
-        self.stage = stage
-        self.reach(0)
+    def begin(self, stage: str, total: int | None = None) -> None:
+        self.stage, self.done, self.total = stage, 0, total
 
-    def reach(self, done: int, total: int | None = None) -> None:
-        self.done, self.total = done, total
+    def counted(self, stage: str, items: Iterable[Item], total: int | None = None) -> Iterator[Item]:
+        """The items, each of which is a step of a new stage."""
+        self.begin(stage, total)
+        for item in items:
+            self.done += 1
+            yield item
 
     def __str__(self) -> str:
         counted = f"{self.done:,} of {self.total:,} done" if self.total else f"{self.done:,} so far"

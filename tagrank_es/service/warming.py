@@ -3,32 +3,37 @@
 from io import BytesIO
 
 import numpy as np
+from msgspec.structs import replace
 
 from tagrank_es.photo import Location, Photo
-from tagrank_es.service import messages
 from tagrank_es.service.api import Api
-from tagrank_es.service.bodies import Upload
+from tagrank_es.service.startup import Progress
+
+RANKED_AT_START = 25_000  # A larger collection in memory is ranked when it is first searched or shown.
 
 
-def warm(api: Api) -> None:
+def warm(api: Api, progress: Progress) -> None:
     """Settings that do not suit the collection fail here, before the port is open."""
-    about, statistics = api.about(messages.Query()), api.ranker.corpus.statistics()
-    bare = Photo(id="warming", title="a house", tags=[*about.subjects[:5], "house"], location=Location(1, 1))
-    concepts = {modality: dict.fromkeys(bare.tags, 1.0) for modality in statistics.with_concepts}
+    progress.begin("preparing the voters and the models")
+    ranker = api.ranker
+    statistics = ranker.corpus.statistics()
+    tags = [*statistics.sample.tags.names[:5], "house"]
+    bare = Photo(id="warming", title="a house", tags=tags, location=Location(1, 1))
+    concepts = {modality: dict.fromkeys(tags, 1.0) for modality in statistics.with_concepts}
     vectors = {modality: np.ones(size, np.float32) for modality, size in statistics.dimensions.items()}
-    photos = [
-        bare,
-        Photo(id=bare.id, tags=bare.tags, concepts=concepts),
-        Photo(id=bare.id, tags=bare.tags, concepts=concepts, vectors=vectors),
-    ]
-    api.rank_batch(messages.RankQuery(), photos)
+    photos = [bare, replace(bare, concepts=concepts), replace(bare, concepts=concepts, vectors=vectors)]
+    if ranker.encoder.image_model:
+        photos.append(ranker.with_image(bare, _some_image()))
     for photo in photos:
-        api.rank(messages.RankQuery(), photo)
-    api.explain(messages.ExplainQuery(), photos[-1])
-    if api.ranker.method.suggests:
-        api.suggest(messages.SuggestQuery(), photos[-1])
-    if about.takes_images:
-        api.rank_image(messages.RankQuery(), Upload(bare, _some_image()))
+        ranker.rank(photo)
+        ranker.explain(photo)
+        if ranker.method.suggests:
+            ranker.suggest(photo)
+    if api.engine != "memory" or statistics.photos <= RANKED_AT_START:
+        ranker.corpus.store.fill(
+            lambda batch: progress.counted("ranking the photos", ranker.index_many(batch), len(batch))
+        )
+        ranker.search("a house")
 
 
 def _some_image() -> bytes:

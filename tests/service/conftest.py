@@ -3,10 +3,12 @@ import json
 import pytest
 from PIL import Image
 
+from tagrank_es import vision
 from tagrank_es.index.index import Index
 from tagrank_es.sample.photos import sample_photos
 from tagrank_es.writers import write_records
-from tests.service.running import PRIVATE, in_memory, over_index, serving
+from tests.service.relay import relay_to
+from tests.service.running import KEY, PRIVATE, Http, in_memory, over_index, serving
 
 _XMP = (
     '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
@@ -36,11 +38,16 @@ def memory(records):
 
 
 @pytest.fixture(scope="package")
-def indexed(es_url, new_index_name, records):
+def sample_index(es_url, new_index_name, records):
     index = Index(es_url, new_index_name())
     index.ingest(records)
     index.rerank()
-    with serving(over_index(index)) as http:
+    return index
+
+
+@pytest.fixture(scope="package")
+def indexed(sample_index):
+    with serving(over_index(sample_index)) as http:
         yield http
 
 
@@ -60,4 +67,38 @@ def folder(tmp_path_factory):
         Image.new("RGB", (960, 600), colour).save(
             folder / "a b" / f"{number}&#.jpg", exif=exif, comment="secret", xmp=_XMP.format(colour).encode()
         )
+    return folder
+
+
+@pytest.fixture
+def relay(es_url):
+    with relay_to(es_url) as relay:
+        yield relay
+
+
+@pytest.fixture(params=["memory", pytest.param("index", marks=pytest.mark.elasticsearch)])
+def writable(request, records):
+    """A service of the test's own, with a key, on part of the sample and the private photo."""
+    some, options = [*records[:200], records[-1]], {"key": KEY, "allow_writes": True}
+    if request.param == "memory":
+        api = in_memory(some, **options)
+    else:
+        index = Index(request.getfixturevalue("es_url"), request.getfixturevalue("index_name"))
+        index.ingest(some)
+        index.rerank()
+        api = over_index(index, **options)
+    with serving(api) as http:
+        yield Http(http.url, KEY)
+
+
+@pytest.fixture(scope="package")
+def red_squares(tmp_path_factory):
+    """Images for the image-text model: a red square at the left, which is no giraffe."""
+    if not vision.installed():
+        pytest.skip("install the vision extra for this test")
+    folder = tmp_path_factory.mktemp("squares")
+    for number in range(2):
+        image = Image.new("RGB", (400, 300), "white")
+        image.paste("red", (40, 60 + 40 * number, 160, 180 + 40 * number))
+        image.save(folder / f"{number}.jpg", xmp=_XMP.format("giraffe</rdf:li><rdf:li>red square").encode())
     return folder

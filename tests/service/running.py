@@ -3,14 +3,13 @@
 import threading
 import time
 from contextlib import contextmanager
+from urllib.parse import urlencode
 
+import msgspec
 import urllib3
 
-from tagrank_es.concepts.recipe import Recipe
-from tagrank_es.engines.memory.corpus import MemoryCorpus
 from tagrank_es.ranker import Ranker
-from tagrank_es.records import parse_record
-from tagrank_es.service.factory import Notes, assemble
+from tagrank_es.service.api import Api
 from tagrank_es.service.options import ServiceOptions
 from tagrank_es.service.server import build_server, reserve
 
@@ -20,17 +19,21 @@ PRIVATE["concepts"] = {"visual": {"bridge": 0.9, "river": 0.6, "outdoor": 0.6}}
 
 
 class Http:
-    def __init__(self, url):
-        self.url, self._pool = url, urllib3.PoolManager(retries=False, timeout=60, maxsize=32)
+    def __init__(self, url, key=None):
+        headers = {"authorization": f"Bearer {key}"} if key else {}
+        self.url, self._pool = (
+            url,
+            urllib3.PoolManager(headers=headers, retries=False, timeout=60, maxsize=32),
+        )
 
     def send(self, method, path, **options):
         return self._pool.request(method, self.url + path, **options)
 
+    def call(self, method, path, status=200, **query):
+        return _checked(self.send(method, f"{path}?{urlencode(query, doseq=True)}"), status)
+
     def get(self, path, status=200, **query):
-        fields = [
-            (name, v) for name, given in query.items() for v in (given if type(given) is list else [given])
-        ]
-        return _checked(self.send("GET", path, fields=fields), status)
+        return self.call("GET", path, status, **query)
 
     def post(self, path, body, status=200):
         return _checked(self.send("POST", path, **{"body" if type(body) is bytes else "json": body}), status)
@@ -42,14 +45,11 @@ def _checked(response, status):
 
 
 def in_memory(records, settings=None, **options):
-    notes = Notes()
-    photos = [notes.take(parse_record(record) if type(record) is dict else record) for record in records]
-    corpus = MemoryCorpus(Recipe().collect(photos)[0])
-    return assemble(Ranker(corpus, settings), None, notes, ServiceOptions(port=0, **options))
+    return Api(Ranker(records, settings), ServiceOptions(port=0, **options))
 
 
-def over_index(index):
-    return assemble(index.ranker(), index, Notes(), ServiceOptions(port=0))
+def over_index(index, **options):
+    return Api(index, ServiceOptions(port=0, **options))
 
 
 @contextmanager
@@ -66,6 +66,11 @@ def serving(api):
         finally:
             server.should_exit = True
             thread.join()
+
+
+def plain(result):
+    """A result of the library, as JSON gives it."""
+    return msgspec.json.decode(msgspec.json.encode(result))
 
 
 def eventually(condition, seconds=30):

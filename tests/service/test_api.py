@@ -2,29 +2,17 @@
 
 import json
 
-import msgspec
 import pytest
 
 from tagrank_es import Ranker, Settings
-from tagrank_es.service import memory_gallery
-from tests.service.running import PRIVATE, in_memory, serving
+from tests.service.running import PRIVATE, in_memory, plain, serving
 
 NEW = {"id": "new", "tags": ["Nikon", "dog", "Bridge"], "concepts": {"visual": {"bridge": 0.7, "river": 0.6}}}
-
-
-def plain(result):
-    return json.loads(msgspec.json.encode(result))
 
 
 @pytest.fixture(scope="module")
 def ranker(records):
     return Ranker(records)
-
-
-def test_a_new_photo_gets_the_answer_of_python(either, ranker):
-    answer = either.post("/v1/rank", NEW)
-    assert answer == plain(ranker.rank(NEW))
-    assert answer["tags"][0]["tag"] == "Bridge"
 
 
 def test_a_photo_gets_one_answer_by_record_by_id_and_in_a_batch(either, ranker, records):
@@ -54,6 +42,15 @@ def test_the_operators_lowest_score_holds_until_a_request_names_another(records)
         assert "removed" not in http.post("/v1/rank?min_score=0", NEW)
 
 
+def test_kinds_are_dropped_and_kept_for_one_request(either):
+    def removed(query):
+        return {tag["tag"] for tag in either.post(f"/v1/rank?{query}", NEW).get("removed", [])}
+
+    assert removed("drop_kinds=gear,admin") == removed("drop_kinds=gear&drop_kinds=admin") == {"Nikon"}
+    assert removed("min_score=1") - removed("min_score=1&keep_kinds=gear") == {"Nikon"}
+    assert removed("") == set()
+
+
 def test_suggestions_are_tags_that_the_photo_lacks(either):
     tags = either.post("/v1/suggest?size=4", NEW)["tags"]
     assert {tag["source"] for tag in tags} == {"suggested"}
@@ -61,34 +58,21 @@ def test_suggestions_are_tags_that_the_photo_lacks(either):
     assert len(tags) <= 4
 
 
-def test_explanations_are_those_of_python(either, ranker):
-    assert either.get("/v1/explain", id="1") == plain(ranker.explain("1"))
-    assert either.post("/v1/explain", NEW) == plain(ranker.explain(NEW))
-
-
 def test_relevance_puts_real_bridges_before_photos_that_only_have_the_tag(either, records):
     bridges = {record["id"] for record in records if "bridge" in record["concepts"]["visual"]}
     plain_match, best = (
-        either.get("/v1/search", q="Bridge", size=40, order=o) for o in ("match", "relevance")
+        either.get("/v1/search", q="Bridge", size=40, order=o, tagged=True) for o in ("match", "relevance")
     )
     assert best["total"] == plain_match["total"] == sum("bridge" in record["tags"] for record in records[:-1])
     assert {match["photo"]["id"] for match in best["matches"]} <= bridges
     assert not {match["photo"]["id"] for match in plain_match["matches"]} <= bridges
 
 
-@pytest.mark.parametrize("order", ["relevance", "match"])
+@pytest.mark.parametrize("way", [{}, {"tagged": True}, {"order": "match"}], ids=str)
 @pytest.mark.parametrize("q", ["bridge", "sea, Sunset", "sky clouds", "d700", "no such tag", "sea OR *:*"])
-def test_a_search_in_memory_equals_that_of_the_index(memory, indexed, es_url, q, order):
-    query = {"q": q, "order": order, "size": 30, "offset": 3}
+def test_a_search_in_memory_equals_that_of_the_index(memory, indexed, es_url, q, way):
+    query = {"q": q, "size": 30, "offset": 3} | way
     assert memory.get("/v1/search", **query) == indexed.get("/v1/search", **query)
-
-
-def test_a_large_collection_is_ranked_as_searches_need_it(memory, records, monkeypatch):
-    monkeypatch.setattr(memory_gallery, "RANKED_AT_START", 10)
-    monkeypatch.setattr(memory_gallery, "_RANKED_FOR_SUBJECTS", 10)
-    with serving(in_memory(records)) as http:
-        for query in ({"q": "dog", "order": "match"}, {"q": "dog"}, {"q": "sea sunset"}):
-            assert http.get("/v1/search", **query) == memory.get("/v1/search", **query)
 
 
 def test_about_names_subjects_rather_than_chatter(either):
@@ -100,7 +84,7 @@ def test_about_names_subjects_rather_than_chatter(either):
 
 def test_a_private_photo_is_ranked_for_its_sender_and_shown_to_no_one(either):
     assert {tag["tag"] for tag in either.post("/v1/rank", PRIVATE)["tags"]} >= {"bridge", "hideout"}
-    for path in ("/v1/rank", "/v1/explain", "/v1/thumbnail"):
+    for path in ("/v1/rank", "/v1/explain", "/v1/thumbnail", "/v1/corrections"):
         unknown = either.get(path, 404, id="unknown")["error"]
         assert either.get(path, 404, id="secret")["error"] == unknown.replace("unknown", "secret")
     assert [photo["id"] for photo in either.get("/v1/photos", id=["2", "secret", "unknown", "1"])] == [

@@ -1,6 +1,7 @@
 """`tagrank serve` itself, as a process."""
 
 import json
+import select
 import socket
 import subprocess
 import sys
@@ -77,12 +78,12 @@ def test_what_cannot_be_served_is_refused_at_the_start(tagrank, records_file):
     )
 
 
-def upload(http, image, record=None):
+def upload(http, image, record=None, path="/v1/rank/image"):
     fields = {
         "image": ("upload.png", image),
         "record": json.dumps(record or {"id": 1, "tags": ["red", "blue"]}),
     }
-    return http.send("POST", "/v1/rank/image", fields=fields)
+    return http.send("POST", path, fields=fields)
 
 
 def png(colour):
@@ -91,7 +92,7 @@ def png(colour):
 
 
 def test_a_folder_gives_thumbnails_without_metadata_and_ranks_uploads(folder):
-    with ServiceProcess(folder, "--method", "nvlv", "-k", 4) as service:
+    with ServiceProcess(folder, "--method", "nvlv", "--no-vision", "-k", 4) as service:
         http = Http(service.url)
         found = http.get("/v1/search", q="red")
         assert found["total"] == 6
@@ -106,20 +107,23 @@ def test_a_folder_gives_thumbnails_without_metadata_and_ranks_uploads(folder):
         for colour in ("red", "blue"):
             assert upload(http, png(colour)).json()["tags"][0]["tag"] == colour
         assert "`image`" in upload(http, b"not an image").json()["error"]
-        assert "$.tags" in upload(http, png("red"), {"id": 1, "tags": 5}).json()["error"]
+        assert "`record`" in upload(http, png("red"), {"id": ""}).json()["error"]
         assert "`image`" in http.send("POST", "/v1/rank/image", fields={"record": "{}"}).json()["error"]
         assert "multipart" in http.post("/v1/rank/image", {"id": 1}, 415)["error"]
 
 
 def test_with_a_model_an_upload_gets_the_answer_of_the_same_file_in_the_collection(folder):
-    pytest.importorskip("transformers")
+    pytest.importorskip("onnxruntime")
     with ServiceProcess(folder, "--vision") as service:
         http, (photo, *_) = Http(service.url), read_photos(folder)
         ranked = upload(http, Path(photo.file).read_bytes(), {"id": photo.id, "tags": photo.tags}).json()
         expected = http.get("/v1/rank", id=photo.id)["tags"]
         assert ranked["tags"] == [tag | {"score": pytest.approx(tag["score"], abs=0.02)} for tag in expected]
         for colour in ("red", "blue"):
-            assert upload(http, png(colour)).json()["tags"][0]["tag"] == colour
+            for path in ("/v1/rank/image", "/v1/rank", "/v1/explain"):
+                assert upload(http, png(colour), path=path).json()["tags"][0]["tag"] == colour
+            bare = http.send("POST", "/v1/suggest", fields={"image": ("upload.png", png(colour))}).json()
+            assert next(tag["tag"] for tag in bare["tags"] if tag["tag"] in ("red", "blue")) == colour
 
 
 def test_an_upload_needs_a_model_where_the_collection_has_no_vectors(memory):
@@ -130,11 +134,44 @@ def test_an_upload_needs_a_model_where_the_collection_has_no_vectors(memory):
 def test_a_folder_lends_its_images_to_the_public_photos_of_an_index(es_url, index_name, folder):
     shown, private, _, *others = read_photos(folder)
     private.private = True
-    Index(es_url, index_name).ingest(
-        [shown, private, *others, {"id": "named", "url": Path(shown.file).as_uri()}]
-    )
+    named = {"id": "named", "url": Path(shown.file).as_uri(), "image": shown.file}
+    Index(es_url, index_name).ingest([shown, private, *others, named])
     with ServiceProcess(folder, "--es", es_url, "--index", index_name) as service:
         http, ids = Http(service.url), (shown.id, private.id, _.id, "named")
         statuses = [http.send("GET", "/v1/thumbnail", fields={"id": photo_id}).status for photo_id in ids]
         assert statuses == [200, 404, 404, 404]
         assert http.get("/v1/about")["engine"] == "elasticsearch"
+
+
+def test_corrections_over_files_outlast_the_service_and_reach_the_command_line(tagrank, records, tmp_path):
+    (file := tmp_path / "photos.jsonl").write_text("\n".join(map(json.dumps, records[:50])))
+    tag, variables = records[0]["tags"][0], {"TAGRANK_SERVE_KEY": KEY}
+    with ServiceProcess(file, "--allow-writes", env=variables) as service:
+        Http(service.url, KEY).call("POST", "/v1/corrections", verdict="reject", id="1", tag=tag)
+    with ServiceProcess(file, "--allow-writes", env=variables) as service:
+        ranked = Http(service.url, KEY).get("/v1/rank", id="1")
+    assert [removed["tag"] for removed in ranked["removed"]] == [tag]
+    printed = tagrank("rank", file, "--corrections", f"{file}.corrections.csv").stdout
+    assert json.loads(printed.splitlines()[0]) == ranked
+
+
+def test_no_request_opens_a_file_or_an_address_that_it_names(folder):
+    image, arguments = next(folder.glob("*/*.jpg")), [folder, "--images", folder, "--allow-writes"]
+    with (
+        ServiceProcess(
+            *arguments, "--method", "nvlv", "--no-vision", "-k", 4, env={"TAGRANK_SERVE_KEY": KEY}
+        ) as service,
+        socket.create_server(("127.0.0.1", 0)) as ours,
+    ):
+        http, bare = Http(service.url, KEY), {"id": "new", "tags": ["red", "blue"]}
+        address = f"http://127.0.0.1:{ours.getsockname()[1]}/red.jpg"
+        unseen = http.post("/v1/rank", bare)
+        assert upload(http, image.read_bytes(), bare).json() != unseen
+        for name in (str(image), str(image.relative_to(folder)), image.as_uri(), address):
+            record = bare | {"image": name, "file": name, "url": name}
+            assert http.post("/v1/rank", record) == http.post("/v1/rank/batch", [record])[0] == unseen
+            http.post("/v1/photos", record)
+            assert "picture" not in http.get("/v1/photos", id="new")[0]
+            http.get("/v1/thumbnail", 404, id="new")
+            http.call("DELETE", "/v1/photos", id="new")
+        assert not select.select([ours], [], [], 0)[0]

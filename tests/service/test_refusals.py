@@ -12,7 +12,7 @@ from tagrank_es import Settings
 from tagrank_es.errors import SettingsError
 from tagrank_es.records import MAX_RECORD_BYTES
 from tagrank_es.service import bodies, workers
-from tagrank_es.service.api import OPERATIONS
+from tagrank_es.service.operations import OPERATIONS
 from tagrank_es.service.options import ServiceOptions
 from tests.service.running import KEY, eventually, in_memory, serving
 
@@ -25,14 +25,16 @@ FEW = [{"id": "1", "tags": ["dog"], "vectors": {"visual": [1, 0]}}]
         ("/v1/rank", {"tags": ["dog"]}, "`id`"),
         ("/v1/rank", {"id": 1, "tags": [["dog"]]}, "tags"),
         ("/v1/rank", {"id": 1, "tags": ["dog"] * 1_001}, "$.tags"),
-        ("/v1/rank", {"id": 1, "location": {"lat": 91, "lon": 0}}, "$.location.lat"),
+        ("/v1/rank", {"id": 1, "location": {"lat": 91, "lon": 0}}, "`lat`"),
         ("/v1/rank", {"id": 1, "taken": "last week"}, "`taken`"),
         ("/v1/rank", b'{"id": 1', "truncated"),
         ("/v1/rank", b'{"id": "caf\xe9"}', "UTF-8"),
         ("/v1/rank", b'{"id": 1, "more": ' + b"[" * 100_000, "recursion"),
-        ("/v1/rank?suggest=51", {"id": 1}, "$.suggest"),
+        ("/v1/rank?suggest=51", {"id": 1}, "suggest"),
         ("/v1/rank?suggest=1&suggest=2", {"id": 1}, "$.suggest"),
-        ("/v1/rank?min_score=nan", {"id": 1}, "$.min_score"),
+        ("/v1/rank?min_score=nan", {"id": 1}, "min_score"),
+        ("/v1/rank?min_score=50", {"id": 1}, "from 0 to 1"),
+        ("/v1/rank?drop_kinds=camera", {"id": 1}, "'camera'"),
         ("/v1/rank?sugest=1", {"id": 1}, "`sugest`"),
         ("/v1/rank/batch", [{"id": 1}, {"id": 2, "title": []}], "`$[1]`"),
         ("/v1/rank/batch", [{"id": 1}, None], "`$[1]`"),
@@ -73,7 +75,7 @@ def started(http, path, length, media_type=bodies.JSON):
 
 
 @pytest.mark.parametrize(
-    "operation", [o for o in OPERATIONS if o.bodies], ids=lambda operation: operation.path
+    "operation", [o for o in OPERATIONS if o.bodies and not o.writes], ids=lambda operation: operation.path
 )
 def test_an_oversized_body_is_refused_before_it_is_sent(memory, operation):
     for body in operation.bodies:
@@ -103,8 +105,8 @@ def test_a_body_that_never_comes_loses_its_place(memory, monkeypatch):
 def test_an_overloaded_service_refuses_and_then_goes_on(monkeypatch, limit, value):
     monkeypatch.setattr(workers, limit, value)
     api, working, released = in_memory(FEW), Event(), Event()
-    encode = api.ranker.encode
-    api.ranker.encode = lambda photos: (working.set(), released.wait(30), encode(photos))[-1]
+    explain = api.ranker.explain
+    api.ranker.explain = lambda photo: (working.set(), released.wait(30), explain(photo))[-1]
     with serving(api) as http, ThreadPoolExecutor() as pool:
         first = pool.submit(http.post, "/v1/explain", b'{"id": 1}')
         working.wait(30)
@@ -118,7 +120,7 @@ def test_an_overloaded_service_refuses_and_then_goes_on(monkeypatch, limit, valu
 
 def test_a_fault_of_ours_is_logged_and_not_shown(caplog):
     api = in_memory(FEW)
-    api.ranker.encode = lambda photos: {}["inner detail"]
+    api.ranker.rank = lambda photo: {}["inner detail"]
     with serving(api) as http:
         assert "inner detail" not in http.post("/v1/rank", {"id": 1}, 500)["error"]
     assert "KeyError: 'inner detail'" in caplog.text
@@ -148,11 +150,28 @@ def test_a_key_guards_everything_but_health_and_the_pages():
 
 
 @pytest.mark.parametrize(
-    "options", [{"host": "0.0.0.0"}, {"host": ""}, {"host": "::"}, {"key": ""}, {"key": "short"}]
+    "options",
+    [
+        {"host": "0.0.0.0"},
+        {"host": ""},
+        {"host": "::"},
+        {"key": ""},
+        {"key": "short"},
+        {"allow_writes": True},
+    ],
 )
-def test_other_addresses_need_a_proper_key(options):
+def test_other_addresses_and_writes_need_a_proper_key(options):
     with pytest.raises(SettingsError, match="key"):
         ServiceOptions(**options)
+
+
+def test_without_allow_writes_nothing_can_be_changed(memory):
+    changes = {(operation.method, operation.path) for operation in OPERATIONS if operation.writes}
+    assert changes == {
+        (method, f"/v1/{path}") for method in ("POST", "DELETE") for path in ("photos", "corrections")
+    }
+    for method, path in changes:
+        assert "--allow-writes" in memory.call(method, path, 403, id="1")["error"]
 
 
 def test_every_reply_tells_browsers_its_rules(memory):

@@ -1,4 +1,4 @@
-// Requests to the service. Addresses are relative, so that the page works under a proxy's prefix.
+// Requests to the service. Addresses are relative, so that the pages work under a proxy's prefix.
 
 const KEY = "tagrank-key";
 
@@ -9,12 +9,16 @@ export class Refusal extends Error {
   }
 }
 
-export const hasKey = () => sessionStorage.getItem(KEY) !== null;
-export const setKey = (key) => sessionStorage.setItem(KEY, key);
+export const key = () => sessionStorage.getItem(KEY);
+export const setKey = (value) => sessionStorage.setItem(KEY, value);
 
-export async function request(address, signal) {
-  const headers = hasKey() ? { authorization: `Bearer ${sessionStorage.getItem(KEY)}` } : {};
-  const response = await fetch(address, { headers, signal }).catch(() => {
+/** What /v1/about says of the service, once main.js has asked. */
+export const service = {};
+
+export async function request(address, { method, signal } = {}) {
+  const headers = key() ? { authorization: `Bearer ${key()}` } : {};
+  const response = await fetch(address, { method, headers, signal }).catch(() => {
+    signal?.throwIfAborted();
     throw new Refusal(0, "the service does not answer");
   });
   if (response.ok) return response;
@@ -22,6 +26,12 @@ export async function request(address, signal) {
   throw new Refusal(response.status, problem.error);
 }
 
-export async function get(operation, query, signal) {
-  return (await request(`v1/${operation}?${new URLSearchParams(query)}`, signal)).json();
+/** An answer that comes after `signal` was aborted is dropped, so it never replaces a newer one. */
+export async function send(method, operation, query, signal) {
+  const response = await request(`v1/${operation}?${new URLSearchParams(query)}`, { method, signal });
+  const answer = await response.json();
+  signal?.throwIfAborted();
+  return answer;
 }
+
+export const get = (operation, query, signal) => send("GET", operation, query, signal);

@@ -29,7 +29,4 @@ export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${
 
 export const scoreText = (score) => (score === null ? "–" : score.toFixed(Math.abs(score) < 10 ? 2 : 1));
 
-/** The page's state is in the address, so that every view has a link and the back button works. */
-export const place = () => new URLSearchParams(location.hash.slice(1));
-
-export const linkTo = (q, id) => `#${new URLSearchParams({ ...(q && { q }), ...(id && { id }) })}`;
+export const button = (selector, label, onclick, properties) => el(`button${selector}`, { onclick, ...properties }, label);

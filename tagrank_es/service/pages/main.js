@@ -1,99 +1,92 @@
-// Draws the view that the address names.
+// Draws the view that the address names: a search or the review, and perhaps one photo over it.
 
-import { get, hasKey, setKey } from "./api.js";
-import { byId, count, el, linkTo, place, text } from "./dom.js";
+import { followAddress, go, leavePhoto, linkTo, place, restoreScroll } from "./address.js";
+import { get, service } from "./api.js";
+import { byId, count, el, text } from "./dom.js";
 import { photoView } from "./photo.js";
+import { reviewView } from "./review.js";
 import { searchView } from "./search.js";
+import { attempt, forgetFailures } from "./status.js";
 
-const [dialog, unlock] = [byId("photo"), byId("unlock")];
-const running = { search: new AbortController(), photo: new AbortController() };
-let about = null;
-let searched = null;
+const [dialog, results] = [byId("photo"), byId("results")];
+let shownList = null;
 
-async function draw() {
-  byId("notice").replaceChildren();
-  try {
-    about ??= describe(await get("about", {}));
-    const q = place().get("q") || about.subjects[0];
-    await Promise.all([drawSearch(q), drawPhoto(place().get("id"), q)]);
-  } catch (error) {
-    report(error);
-  }
+function draw() {
+  forgetFailures();
+  attempt("page", async (signal) => {
+    if (!service.version) describe(await get("about", {}, signal));
+    const { q = service.subjects[0], tagged, view, id } = place();
+    drawList({ q, tagged, view });
+    drawPhoto(id);
+  });
 }
 
-function describe(found) {
-  const where = found.engine === "memory" ? "in memory" : "in Elasticsearch";
-  byId("about").textContent = `${count(found.photos, "photo")} ${where} · ${found.method}`;
-  byId("common").replaceChildren(...found.subjects.map((tag) => el("a.chip", { href: linkTo(tag) }, text(tag))));
-  return found;
+function describe(about) {
+  Object.assign(service, about);
+  const where = about.engine === "memory" ? "in memory" : "in Elasticsearch";
+  byId("about").textContent = `${count(about.photos, "photo")} ${where} · ${about.method}`;
+  byId("common").replaceChildren(...about.subjects.map((q) => el("a.chip", { href: linkTo({ q }) }, text(q))));
 }
 
-/** Runs `work`, and drops the earlier work of its kind, so that a slow answer never replaces a newer one. */
-async function latest(kind, work) {
-  running[kind].abort();
-  const { signal } = (running[kind] = new AbortController());
-  try {
-    await work(signal);
-  } catch (error) {
-    if (!signal.aborted) throw error;
-  }
+function drawList(list) {
+  if (linkTo(list) === shownList) return;
+  shownList = null;
+  showControls(list);
+  attempt("list", async (signal) => {
+    results.ariaBusy = true;
+    try {
+      results.replaceChildren(await (list.view === "review" ? reviewView(signal) : searchView(list, signal)));
+      shownList = linkTo(list);
+      restoreScroll();
+    } finally {
+      if (!signal.aborted) results.ariaBusy = false;
+      if (!signal.aborted && !shownList) results.replaceChildren(); // They belong to an earlier search.
+    }
+  });
 }
 
-async function drawSearch(q) {
-  if (q === searched) return;
-  const results = byId("results");
-  searched = null;
-  byId("query").value = q ?? "";
+function showControls({ q = "", tagged, view }) {
+  byId("query").value = view ? "" : q;
+  byId("tagged").checked = Boolean(tagged);
+  byId("common").hidden = Boolean(view);
   for (const chip of byId("common").children) chip.ariaCurrent = chip.textContent === q;
-  results.ariaBusy = true;
-  await latest("search", async (signal) => {
-    const view = q ? await searchView(q, signal, report) : el("p.empty", {}, "No public photo has a tag yet.");
-    signal.throwIfAborted();
-    results.replaceChildren(view);
-    results.ariaBusy = false;
-    searched = q;
-  });
 }
 
-function drawPhoto(id, q) {
-  return latest("photo", async (signal) => {
-    if (!id) return dialog.close();
-    const view = await photoView(id, q, signal);
-    signal.throwIfAborted();
-    dialog.replaceChildren(view);
+function drawPhoto(id) {
+  if (!id) dialog.close();
+  attempt("photo", async (signal) => {
+    if (!id) return;
+    const { element, reveal } = await photoView(id, closePhoto, signal);
+    byId("photo-view").replaceChildren(element);
     if (!dialog.open) dialog.showModal();
-    view.focus();
     dialog.scrollTop = 0;
+    reveal();
   });
 }
 
-function report(error) {
+function closePhoto() {
   dialog.close();
-  if (error.status !== 401) return byId("notice").replaceChildren(`That did not work: ${error.message}.`);
-  if (hasKey()) byId("unlock-hint").textContent = "That key was not accepted.";
-  if (!unlock.open) unlock.showModal();
+  leavePhoto();
 }
 
-function go(link) {
-  if (link === location.hash) draw();
-  else location.hash = link;
+function search(event) {
+  event.preventDefault();
+  shownList = null;
+  go(linkTo({ q: byId("query").value.trim(), tagged: byId("tagged").checked }));
 }
 
-byId("search").onsubmit = (event) => {
+byId("search").onsubmit = byId("tagged").onchange = search;
+byId("skip").onclick = (event) => {
   event.preventDefault();
-  searched = null;
-  go(linkTo(byId("query").value.trim()));
+  (results.querySelector(".relevance") ?? results).focus();
 };
-unlock.onsubmit = (event) => {
-  event.preventDefault();
-  setKey(byId("key").value.trim());
-  byId("key").value = "";
-  unlock.close();
-  draw();
-};
-dialog.oncancel = () => go(linkTo(place().get("q")));
+dialog.oncancel = closePhoto;
 dialog.onclick = ({ target }) => {
-  if (target === dialog) dialog.oncancel(); // A click on the backdrop.
+  if (target === dialog) closePhoto(); // A click on the backdrop.
 };
-addEventListener("hashchange", draw);
-draw();
+document.addEventListener("unlock", draw);
+document.addEventListener("correction", () => {
+  if (!place().view) shownList = null; // A review keeps its place.
+  draw();
+});
+followAddress(draw);

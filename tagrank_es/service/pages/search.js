@@ -1,57 +1,99 @@
-// One search in two orders, side by side.
+// One search, side by side: as a plain tag match, and as tagrank answers it.
 
-import { get } from "./api.js";
-import { count, el, linkTo, scoreText, text } from "./dom.js";
+import { amend, photoLink, place } from "./address.js";
+import { get, service } from "./api.js";
+import { button, count, el, scoreText, text } from "./dom.js";
+import { attempt } from "./status.js";
 import { picture } from "./tile.js";
 
 const PAGE = 24;
-const ORDERS = [
+const LARGEST_REQUEST = 4 * PAGE;
+const MOST_SHOWN = 100 * PAGE;
+const SIDES = [
   { order: "match", title: "Plain tag match", hint: "Every photo with the tag counts the same" },
-  { order: "relevance", title: "By relevance", hint: "Where the tag describes the photo best" },
+  { order: "relevance", title: "By relevance", hint: "The best matches come first" },
 ];
+const SOURCES = { inferred: "inferred", title: "in title", description: "in description", image: "seen" };
 
-export async function searchView(q, signal, onError) {
-  const fetchPage = (offset) =>
-    Promise.all(ORDERS.map(({ order }) => get("search", { q, order, offset, size: PAGE }, signal)));
-  const first = await fetchPage(0);
-  const found = first.at(-1);
-  if (!found.total) return el("p.empty", {}, "No public photo has the tag ", el("b", {}, text(q)), ".");
+export async function searchView({ q, tagged }, signal) {
+  if (!q) return el("p.empty", {}, "No public photo has a tag yet.");
+  const grids = SIDES.map(() => el("ol.grid"));
+  const more = button(".more", "Show more", () => attempt("more", showMore));
+  let shown = 0;
 
-  const grids = ORDERS.map(() => el("ol.grid"));
-  const more = el("button.more", {}, "Show more");
-  const add = (pages) => {
-    pages.forEach(({ matches }, side) => grids[side].append(...matches.map((match) => hit(match, q, found.tags.length))));
-    more.hidden = grids[1].children.length >= found.total;
-  };
-  more.onclick = async () => {
-    more.disabled = true;
-    await fetchPage(grids[1].children.length).then(add, onError);
-    more.disabled = false;
-  };
-  add(first);
-  const sides = ORDERS.map((order, side) => column(order, grids[side]));
-  return el("div", {}, summary(found), el("div.sides", {}, sides), more);
+  async function addPage(size, cancel) {
+    const query = { q, tagged: Boolean(tagged), offset: shown, size };
+    const pages = await Promise.all(SIDES.map(({ order }) => get("search", { ...query, order }, cancel)));
+    pages.forEach(({ matches }, side) => grids[side].append(...matches.map(hit)));
+    shown += size;
+    more.hidden = shown >= MOST_SHOWN || pages.every(({ total }) => total <= shown);
+    return pages;
+  }
+
+  async function showMore(own) {
+    await addPage(PAGE, AbortSignal.any([signal, own]));
+    amend({ n: shown });
+    const added = grids.map((grid) => grid.children[shown - PAGE]).findLast(Boolean);
+    added?.firstChild.focus({ preventScroll: true });
+  }
+
+  const wanted = Math.max(Math.floor(place().n) || 0, PAGE);
+  const pages = await addPage(Math.min(wanted, LARGEST_REQUEST), signal);
+  while (shown < wanted && !more.hidden) await addPage(Math.min(wanted - shown, LARGEST_REQUEST), signal);
+  const found = pages.at(-1);
+  if (pages.every(({ total }) => !total)) return nothingFound(found, q, tagged);
+  const sides = SIDES.map((side, number) => column(side, pages[number].total, grids[number]));
+  return el("div", {}, summary(found, tagged), legend(), el("div.sides", {}, sides), more);
 }
 
-function summary({ total, tags, matches, mixed }) {
+const listed = (words) => words.flatMap((word, index) => [index && " and ", el("b", {}, text(word))]);
+
+function nothingFound({ missing }, q, tagged) {
+  const start = tagged ? "No public photo is tagged " : "No public photo matches ";
+  return el("p.empty", {}, start, listed(missing.length ? missing : [q]), ".");
+}
+
+function summary({ total, tags, missing, matches, mixed }, tagged) {
   const unranked = matches.some(({ photo }) => !photo.ranked);
   return el(
     "p.summary",
     {},
-    `${count(total, "photo")} tagged `,
-    tags.flatMap((tag, index) => [index && " and ", el("b", {}, text(tag))]),
+    `${count(total, "photo")} ${tagged ? "tagged" : "for"} `,
+    listed(tags),
+    missing.length && el("span.warning", {}, "Nothing matches ", listed(missing), "."),
     unranked && el("span.warning", {}, "Some are not ranked yet: run tagrank rerank."),
     mixed && el("span.warning", {}, "They were ranked with different settings: let tagrank rerank finish."),
   );
 }
 
-function column({ order, title, hint }, grid) {
-  return el(`section.side.${order}`, {}, el("header", {}, el("h2", {}, title), el("p.quiet", {}, hint)), grid);
+function legend() {
+  const scale = service.probabilities ? "from 0 to 1" : `by ${service.method}`;
+  return el(
+    "p.legend.quiet",
+    {},
+    `A badge names the tag that matches a word, with that tag’s score on the photo, ${scale}. `,
+    "A dashed badge means that the owner did not type the tag, and says where the match comes from.",
+  );
 }
 
-function hit({ score, photo }, q, tags) {
-  const badge = photo.ranked && el("span.badge", { "--share": score / tags }, scoreText(score));
-  const link = el("a.hit", { href: linkTo(q, photo.id), title: photo.title || photo.id }, picture(photo), badge);
+function column({ order, title, hint }, total, grid) {
+  const header = el("header", {}, el("h2", {}, title), el("p.quiet", {}, `${hint} · ${count(total, "photo")}`));
+  return el(`section.side.${order}`, { tabIndex: -1, ariaLabel: title }, header, grid);
+}
+
+function hit({ photo, reasons }) {
+  const badges = el("span.badges", {}, reasons.map((reason) => badge(reason, photo)));
+  const href = photoLink(photo.id, reasons.find(({ tag }) => tag)?.tag);
+  const link = el("a.hit", { href, title: photo.title || photo.id }, picture(photo), badges);
   link.dataset.id = photo.id;
   return el("li", {}, link);
+}
+
+/** For a typed tag it shows the photo's own score, and not the rounded and rescaled one that search keeps. */
+function badge({ word, source, tag, probability }, { ranked, removed = [] }) {
+  const own = [...(ranked ?? []), ...removed].find((scored) => scored.tag === tag);
+  const isGuess = source === "inferred" || source === "image";
+  const score = isGuess ? scoreText(probability) : own && scoreText(own.score);
+  const parts = [SOURCES[source], score].filter(Boolean).map((part) => el("span", {}, part));
+  return el(`span.badge.from-${source}`, { "--share": probability }, text(tag ?? word), parts);
 }

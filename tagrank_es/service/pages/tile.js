@@ -1,9 +1,9 @@
 // A photo as a picture or, where it has none, as a coloured tile with its best tags.
 
-import { hasKey, request } from "./api.js";
+import { key, request } from "./api.js";
 import { el, text } from "./dom.js";
 
-export const ownRanking = (photo) => (photo.ranked ?? []).filter((tag) => tag.source === "user");
+const ownRanking = (photo) => (photo.ranked ?? []).filter((tag) => tag.source === "user");
 
 export function picture(photo) {
   const best = photo.ranked ? ownRanking(photo).map(({ tag }) => tag) : photo.tags;
@@ -22,7 +22,7 @@ export function picture(photo) {
 
 /** An <img> cannot send the key, so with one the bytes are fetched first. */
 async function load(image, address) {
-  if (hasKey() && !address.startsWith("data:")) {
+  if (key() && !address.startsWith("data:")) {
     image.src = URL.createObjectURL(await (await request(address)).blob());
     image.onload = () => URL.revokeObjectURL(image.src);
   } else {

@@ -1,7 +1,8 @@
 // Each modality's voters as thumbnails, and how they voted on one tag.
 
+import { photoLink } from "./address.js";
 import { get } from "./api.js";
-import { count, el, linkTo, text } from "./dom.js";
+import { count, el, text } from "./dom.js";
 import { picture } from "./tile.js";
 
 const SHOWN = 15;
@@ -14,9 +15,9 @@ const ALIKE = {
   event: "Same occasion",
 };
 
-export async function votersView({ modalities, method }, q, signal) {
+export async function votersView({ modalities, method }, signal) {
   const voting = modalities.filter(({ voters }) => voters.length);
-  const strips = await Promise.all(voting.map((electorate) => strip(electorate, method, q, signal)));
+  const strips = await Promise.all(voting.map((neighbours) => strip(neighbours, method, signal)));
   const content = strips.length ? strips.map(({ element }) => element) : el("p.quiet", {}, "No photo is like it.");
   return {
     element: el("section.voters", {}, el("h3", {}, "Voters: the most similar photos"), content),
@@ -24,13 +25,13 @@ export async function votersView({ modalities, method }, q, signal) {
   };
 }
 
-async function strip({ modality, weight, voters }, method, q, signal) {
+async function strip({ modality, weight, voters }, method, signal) {
   const nearest = new Map(voters.slice(0, SHOWN).map((voter) => [voter.id, voter]));
   const ids = [...nearest.keys()].map((id) => ["id", id]);
   const tiles = (await get("photos", ids, signal)).map((photo) => {
     const voter = nearest.get(photo.id);
     const title = `${photo.title || photo.id}, similarity ${voter.similarity.toFixed(2)}`;
-    return { voter, link: el("a.voter", { href: linkTo(q, photo.id), title }, picture(photo)) };
+    return { voter, link: el("a.voter", { href: photoLink(photo.id), title }, picture(photo)) };
   });
   const votes = el("span.votes");
   const facts = [modality, count(voters.length, "voter"), weight !== null && `weight ${weight.toFixed(2)}`];

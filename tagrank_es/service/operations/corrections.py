@@ -1,0 +1,60 @@
+"""People's verdicts on tags and owners, and the review that asks for them."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from tagrank_es.corrections import Correction, Corrections, Verdict
+from tagrank_es.service.api import Api
+from tagrank_es.service.operations.registry import Csv, Group, Id, Query, Tag
+from tagrank_es.service.views import ShownCorrection
+
+group = Group("corrections")
+
+
+class CorrectionQuery(Query, kw_only=True):
+    verdict: Annotated[Verdict, Meta(description="`confirm` and `reject` need `id` and `tag`.")]
+    id: Id | None = None
+    tag: Tag | None = None
+    owner: Annotated[str, Meta(description="Whom to `mute`. Give this, or the `id` of a photo.")] | None = (
+        None
+    )
+
+
+class PhotoQuery(Query, kw_only=True):
+    id: Id | None = None
+
+
+@group.at("POST", "/v1/corrections", writes=True)
+def correct(api: Api, query: CorrectionQuery) -> ShownCorrection:
+    """Confirm or reject a tag on a photo, or mute an owner. It takes effect in search at once."""
+    return _apply(api, query, undo=False)
+
+
+@group.at("DELETE", "/v1/corrections", writes=True)
+def undo_correction(api: Api, query: CorrectionQuery) -> ShownCorrection:
+    """Undo a correction. Give the parameters that made it."""
+    return _apply(api, query, undo=True)
+
+
+@group.at("GET", "/v1/corrections")
+def list_corrections(api: Api, query: PhotoQuery) -> list[ShownCorrection]:
+    """List the corrections, or those that bear on one photo. Hidden owners stay out of it."""
+    corrections = api.ranker.corrections()
+    if query.id:
+        return api.views.corrections_of(query.id, corrections)
+    return [ShownCorrection(**vars(correction)) for correction in api.views.corrections(corrections)]
+
+
+@group.at("GET", "/v1/corrections/export")
+def export_corrections(api: Api, query: Query) -> Csv:
+    """Export the corrections as a label file. It has the muted owners only if owners are shown."""
+    return Csv(Corrections(api.views.corrections(api.ranker.corrections())).text().encode())
+
+
+def _apply(api: Api, query: CorrectionQuery, undo: bool) -> ShownCorrection:
+    correction = Correction(query.verdict, query.id, query.tag, query.owner)
+    if correction.id and not undo:
+        api.views.card(correction.id)  # Refuses a private photo as unknown.
+    api.collection.correct(correction, undo=undo)
+    return ShownCorrection(**vars(correction))
