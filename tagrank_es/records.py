@@ -133,19 +133,20 @@ def _parse(record: dict[str, Any], decoder: msgspec.json.Decoder[Any]) -> Photo:
 
 def to_photo(record: Record) -> Photo:
     """The photo in a decoded record, with one spelling of everything. A bad one raises `RecordError`."""
+    title, description, concepts, vectors = record.title, record.description, record.concepts, record.vectors
     return Photo(
         id=_id(record.id),
         owner=unicodedata.normalize("NFC", _text(record.owner)).strip() or None,
-        title=_text(record.title),
-        description=_text(record.description),
+        title="" if title is None else str(title),
+        description="" if description is None else str(description),
         tags=distinct_tags(record.tags or ()),
         location=_location(record.location),
-        concepts={name: _concepts(given) for name, given in (record.concepts or {}).items() if given},
-        vectors={
-            name: _vector(given) for name, given in (record.vectors or {}).items() if given and any(given)
-        },
+        concepts={name: _concepts(given) for name, given in concepts.items() if given} if concepts else {},
+        vectors={name: _vector(given) for name, given in vectors.items() if any(given or ())}
+        if vectors
+        else {},
         vector_model=record.vector_model or None,
-        taken=_taken(record.taken),
+        taken=_taken(record.taken) if record.taken else None,
         url=record.url or None,
         private=bool(record.private),
         image=record.image or None,
@@ -228,9 +229,7 @@ def _vector(given: list[float] | NDArray[Any]) -> NDArray[np.float32]:
     return array.astype(np.float32)
 
 
-def _taken(text: str | None) -> datetime | None:
-    if not text:
-        return None
+def _taken(text: str) -> datetime:
     try:
         return datetime.fromisoformat(text.strip()).replace(tzinfo=None)
     except ValueError:

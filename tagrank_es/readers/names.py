@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from tagrank_es.photo import MODALITIES, VECTOR_NAMES
 
@@ -39,6 +40,7 @@ ONE_TAG_NAMES = ("tag", "keyword")
 PRIVACY_FIELDS = frozenset({"private", "public", "privacy"})  # Every column of these is read, not just one.
 
 
+@lru_cache(4_096)
 def plain_name(name: str) -> str:
     """Without letter case, spaces, punctuation or a unit in brackets: `GPS Latitude (°)` is `gpslatitude`."""
     return re.sub(r"(?<=\S) ?[(\[][^()\[\]]*[)\]]\s*$|[\W_]", "", name.casefold())
@@ -49,8 +51,11 @@ def candidates(names: Iterable[str], usual: Mapping[str, Sequence[str]]) -> dict
     spellings: dict[str, list[str]] = {}
     for name in sorted(names, key=lambda name: name not in usual):
         spellings.setdefault(plain_name(name), []).append(name)
-    found = {field: [name for one in usual[field] for name in spellings.get(one, ())] for field in usual}
-    return {field: matches for field, matches in found.items() if matches}
+    return {
+        field: [name for one in known for name in spellings.get(one, ())]
+        for field, known in usual.items()
+        if not spellings.keys().isdisjoint(known)
+    }
 
 
 def listed(names: Iterable[str], limit: int = 12) -> str:

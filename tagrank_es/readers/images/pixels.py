@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import threading
 import warnings
 from collections.abc import Iterator
@@ -31,6 +32,7 @@ MAX_SIDE = 200_000
 
 # Pillow knows dozens more, some through outside programs. A file's ending must not reach those.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF")
+_PILLOW = re.compile(r"PIL\.|pi_heif\.")
 _LARGE = 16_000_000  # Pixels. A larger image is reduced a band at a time, before anything copies it.
 _BAND = 1_000_000
 _ONE_LARGE_IMAGE = threading.Lock()  # Or each decoding thread could hold one.
@@ -64,6 +66,10 @@ def open_image(file: Path | IO[bytes], at_least: int) -> "Image":
 def opened(file: Path | IO[bytes]) -> Iterator["ImageFile"]:
     """The image, not yet decoded. Whatever is wrong with it, now or in the block, is a `RecordError`."""
     _prepare_pillow()
+    # Its warnings, of large images and odd EXIF, name no file and ask nothing of the user. Other libraries
+    # reset the filters, so this one is put back.
+    if _PILLOW not in (module for *_, module, _ in warnings.filters[:1]):
+        warnings.filterwarnings("ignore", module=_PILLOW.pattern)
     from PIL import Image, UnidentifiedImageError
 
     try:
@@ -102,8 +108,6 @@ def _prepare_pillow() -> None:
     with needs_extra("images"):
         from pi_heif import register_heif_opener
     register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-    # Its warnings, of large images and odd EXIF, name no file and ask nothing of the user.
-    warnings.filterwarnings("ignore", module=r"PIL\.|pi_heif\.")
     logging.getLogger("PIL").addHandler(logging.NullHandler())
 
 

@@ -15,6 +15,11 @@ from tagrank_es.records import Record
 Plan = dict[str, tuple[str, str]]
 
 _REMEMBERED_NAMES = 1_000
+_MOST_ALIKE = 50
+# A privacy field lists the values of all its columns, each of which has a numbered place in the plan.
+_PRIVACY_SLOTS = {
+    field + slot: field for field in PRIVACY_FIELDS for slot in ("", *(f"#{n}" for n in range(_MOST_ALIKE)))
+}
 
 
 class Columns:
@@ -52,8 +57,8 @@ class Columns:
         fields: dict[str, Any] = {}
         for field, (column, path) in self.plan(tuple(row)).items():
             value = _descend(row[column], path) if path else row[column]
-            if (name := field.partition("#")[0]) in PRIVACY_FIELDS:
-                fields.setdefault(name, []).append(value)
+            if field in _PRIVACY_SLOTS:
+                fields.setdefault(_PRIVACY_SLOTS[field], []).append(value)
             elif value is not None or not path:
                 fields[field] = value
         if not fields and not self._found:
@@ -92,7 +97,7 @@ class Columns:
             usual.pop("image", None)
         for field, matches in usual.items():
             if field in PRIVACY_FIELDS and self._chosen.get(field) != "":
-                plan |= {f"{field}#{name}": (name, "") for name in matches}
+                plan |= {f"{field}#{number}": (name, "") for number, name in enumerate(matches[:_MOST_ALIKE])}
             elif field not in self._chosen:
                 _refuse_rivals(field, matches)
                 plan[field] = (matches[0], "")

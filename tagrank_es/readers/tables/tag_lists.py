@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache, lru_cache
 from typing import Any
 
@@ -61,7 +61,7 @@ def as_list(cell: str) -> Any:
     with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         if _NUMBERS.fullmatch(cell):
             return re.findall(r"[\d.]+", cell)
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore") if "\\" in cell else nullcontext():  # Of odd escapes.
             if _TEXTS.fullmatch(cell):
                 return [ast.literal_eval(text) for text in re.findall(_PYTHON_TEXT, cell)]
             return ast.literal_eval(re.sub(r"\}\s+\{", "}, {", cell))

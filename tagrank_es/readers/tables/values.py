@@ -64,9 +64,10 @@ class Values:
         record["location"] = self._location(record)
         if not PRIVACY_FIELDS.isdisjoint(record):
             record["private"] = is_private(record)
-        for kind, names in _FIELDS_OF.items():
-            if not names.isdisjoint(record):
-                record[kind] = _by_modality(record, kind)
+        if not _FIELDS_OF["concepts"].isdisjoint(record):
+            record["concepts"] = _by_modality(record, "concepts")
+        if not _FIELDS_OF["vectors"].isdisjoint(record):
+            record["vectors"] = _by_modality(record, "vectors")
         return parse_record(record)
 
     def _location(self, record: dict[str, Any]) -> dict[str, float | None] | None:
