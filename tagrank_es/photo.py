@@ -19,7 +19,11 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 class Location(Struct, frozen=True):
-    """A point on Earth, in degrees: `lat` north of the equator and `lon` east of Greenwich."""
+    """A point on Earth, in degrees: `lat` north of the equator and `lon` east of Greenwich.
+
+    >>> Location(lat=56.0, lon=-3.39)
+    Location(lat=56.0, lon=-3.39)
+    """
 
     lat: float
     lon: float

@@ -4,6 +4,7 @@ import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, TypeVar, cast
 
 import msgspec
@@ -142,7 +143,7 @@ def to_photo(record: Record) -> Photo:
         tags=distinct_tags(record.tags or ()),
         location=_location(record.location),
         concepts={name: _concepts(given) for name, given in concepts.items() if given} if concepts else {},
-        vectors={name: _vector(given) for name, given in vectors.items() if any(given or ())}
+        vectors={name: _vector(given) for name, given in vectors.items() if given and any(given)}
         if vectors
         else {},
         vector_model=record.vector_model or None,
@@ -178,7 +179,7 @@ def distinct_tags(tags: Sequence[str | int | float | None]) -> list[str]:
 def _plain(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    if isinstance(value, str):  # A subclass, such as NumPy's or an enumeration.
+    if isinstance(value, str | PurePath):  # Of `str`, only a subclass comes here.
         return str(value)
     if isinstance(value, Mapping):
         return dict(value)

@@ -44,10 +44,23 @@ def read_photos(
     on_notice: Callable[[str], None] = _LOG.warning,
     skipped: Counter[str] | None = None,
 ) -> Iterator[Photo]:
-    """The photos in the sources, in order: files, folders of images, index URLs, or `-` for standard input.
+    """The photos in files, folders and indexes, as a stream.
 
-    A bad record raises `RecordError`, unless `on_reject` takes it; then the others go on. A source that
-    cannot be read raises `InputError`. `skipped` counts what was passed over on purpose, such as videos.
+    Records come in the order of their sources, and then the image files that no record names.
+
+    Args:
+        sources: Files, folders of images, URLs of indexes, or `-` for standard input. One that cannot be
+            read raises `InputError`.
+        options: How to read them, where they cannot say so themselves.
+        on_reject: Takes each bad record, so that the others go on. By default one raises `RecordError`.
+        on_notice: Takes remarks, such as which columns were not used. By default they are logged.
+        skipped: Counts what was passed over on purpose, such as videos.
+
+    >>> from pathlib import Path
+    >>> _ = Path("stock.csv").write_text('Filename,Keywords\\na.jpg,"sea, golden hour"\\n,sky\\n')
+    >>> [photo.tags for photo in read_photos("stock.csv", on_reject=print)]
+    stock.csv:3: `id` is missing (--field id=COLUMN takes it from another column)
+    [['sea', 'golden hour']]
     """
     options = options or ReadOptions()
     skipped = Counter() if skipped is None else skipped

@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 
 from tagrank_es.errors import InputError, RecordError
 from tagrank_es.photo import Photo
-from tagrank_es.readers.rejections import Rejection as Rejection
-from tagrank_es.readers.rejections import refuse as refuse
+from tagrank_es.readers.rejections import Rejection
 
 Raw = TypeVar("Raw")
 
@@ -27,6 +26,7 @@ def rejection_at(source: str, line: Line, cause: str) -> Rejection:
 
 
 def entry(line: Line, parse: Callable[[Raw], Photo], raw: Raw) -> Entry:
+    """The photo that `parse` makes of `raw`, or else its error."""
     try:
         return line, parse(raw)
     except RecordError as error:
@@ -42,7 +42,11 @@ class LineError(InputError):
 
 
 class SourceError(InputError):
-    """One that already names its source."""
+    """An `InputError` that already names its source."""
+
+    def __init__(self, rejection: Rejection) -> None:
+        super().__init__(rejection)
+        self.rejection = rejection
 
 
 @contextmanager
@@ -54,4 +58,4 @@ def naming(source: str) -> Iterator[None]:
         raise
     except (InputError, OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())
-        raise SourceError(str(rejection_at(source, getattr(error, "line", None), cause))) from None
+        raise SourceError(rejection_at(source, getattr(error, "line", None), cause)) from None

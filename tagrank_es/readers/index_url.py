@@ -13,10 +13,12 @@ _SECRETS = ("API_KEY", "USER", "PASSWORD")
 
 
 def is_url(source: str) -> bool:
+    """Whether the text is an HTTP or HTTPS address."""
     return source.lower().startswith(("http://", "https://"))
 
 
 def without_secrets(url: str) -> str:
+    """The URL for a message: without a user name, a password or a query."""
     return re.sub(r"(?s)(?<=://).*@", "", url).partition("?")[0]
 
 

@@ -56,7 +56,7 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
             line, separator, header, quoted = _header(path, lines)
             # In a TSV, a quote is part of the tag, unless the header shows that its writer uses quotes.
             quoting = csv.QUOTE_NONE if separator == "\t" and not quoted else csv.QUOTE_MINIMAL
-            split = partial(csv.reader, delimiter=separator, quoting=quoting, skipinitialspace=True)
+            split = partial(csv.reader, delimiter=separator, quoting=quoting, skipinitialspace=True)  # type: ignore[arg-type]
             rows = split(chain([""] * line, lines))
             for written in rows:
                 # A spreadsheet that took each line for one cell saves it in quotes.

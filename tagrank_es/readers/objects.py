@@ -1,5 +1,6 @@
 """Photos from what a program holds: mappings, `Photo` objects, data frames, and the JSON of a request."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -17,6 +18,7 @@ from tagrank_es.readers.tables.rows import read_rows
 from tagrank_es.records import MAX_TAGS, distinct_tags, exact_photo
 
 _DEFAULTS = ReadOptions()
+_PANDAS_GAPS = ("NAType", "NaTType")
 
 
 def photo_from_json(text: bytes) -> Photo:
@@ -63,7 +65,7 @@ def _rows(items: Iterable[Any], mapped: bool) -> Iterator[Row]:
             yield number, _checked(item)
         elif isinstance(item, Mapping):
             photo = None if mapped else exact_photo(item)
-            yield number, photo or {str(name): value for name, value in item.items()}
+            yield number, photo or _as_row(item)
         else:
             yield number, RecordError(f"expected a Photo or a mapping, not {type(item).__name__}")
 
@@ -76,10 +78,19 @@ def _checked(photo: Photo) -> Photo | RecordError:
         return photo
     fields = asdict(photo)
     kept = {name: fields.pop(name) for name in ("file", "link", "origin")}
-    if isinstance(photo.location, Location):
-        fields["location"] = asdict(photo.location)
-    found = exact_photo(fields) or _read_alone(fields)
+    found = exact_photo(fields) or _read_alone(_as_row(fields))
     return replace(found, **kept) if isinstance(found, Photo) else found
+
+
+def _as_row(record: Mapping[Any, Any]) -> dict[str, Any]:
+    """With values such as a file would give."""
+    return {str(name): _as_cell(value) for name, value in record.items()}
+
+
+def _as_cell(value: Any) -> Any:
+    if type(value).__name__ in _PANDAS_GAPS or (isinstance(value, float) and math.isnan(value)):
+        return None
+    return asdict(value) if isinstance(value, Location) else value
 
 
 def _read_alone(row: dict[str, Any]) -> Photo | RecordError:

@@ -92,4 +92,5 @@ class Reading:
         return self.beside_images or bool(self.options.images or self.options.fetch)
 
     def notice(self, message: str) -> None:
+        """Pass on a remark about this source."""
         self.on_notice(f"{self.source}: {message}")

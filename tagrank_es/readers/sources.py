@@ -11,7 +11,7 @@ from pathlib import Path
 from tagrank_es.columns.vectors import VectorCheck
 from tagrank_es.errors import RecordError
 from tagrank_es.photo import Photo
-from tagrank_es.readers.entries import Entry, LineError, entry, naming, rejection_at
+from tagrank_es.readers.entries import Entry, LineError, SourceError, entry, naming, rejection_at
 from tagrank_es.readers.formats import read_file
 from tagrank_es.readers.images.files import read_image
 from tagrank_es.readers.images.folders import IMAGE_ENDINGS, Found, distinct_images, find_files
@@ -24,7 +24,7 @@ from tagrank_es.readers.rejections import Rejection
 from tagrank_es.readers.streams import STANDARD_INPUT
 from tagrank_es.readers.tables.yfcc import Autotags
 
-HOPELESS = 100  # A source that starts with this many bad records is the wrong file.
+MAX_BAD_AT_START = 100  # A source that starts with this many bad records is the wrong file.
 
 
 class Sources:
@@ -52,8 +52,16 @@ class Sources:
             else:
                 records.append(source)
         self._images = distinct_images(self._found)
-        records += dict.fromkeys(str(file.path) for file in self._found if not file.is_image)
-        yield from self._read_records(records)
+        reading, path = (
+            replace(self._reading, beside_images=bool(self._images)),
+            self._reading.options.autotags,
+        )
+        with closing(Autotags(path)) if path else nullcontext() as autotags:
+            for source in records:
+                yield from self._read_records(source, reading, autotags)
+            if autotags and not autotags.used:
+                reading.on_notice(f"{path}: not used, as --autotags goes only with YFCC100M")
+        yield from self._read_flickr_export(reading)
         for place, file in self._images.items():
             if place not in self._joined:
                 try:
@@ -69,28 +77,27 @@ class Sources:
                 else:
                     self._found.append(found)
 
-    def _read_records(self, sources: list[str]) -> Iterator[Photo | Rejection]:
-        options, said = self._reading.options, set()
+    def _read_records(
+        self, source: str, base: Reading, autotags: Autotags | None
+    ) -> Iterator[Photo | Rejection]:
+        reading = replace(base, source=without_secrets(source) if is_url(source) else source)
+        with naming(reading.source):
+            entries = _entries(source, reading, autotags)
+            if self._images:
+                entries = map(self._join, entries)
+            yield from self._checked(self._named.attach(entries), reading.source)
 
-        def notice_once(message: str) -> None:  # Flickr's export has the same to say of each of its files.
-            if (remark := message.partition(".json: ")[2] or message) not in said:
-                said.add(remark)
-                self._reading.on_notice(message)
-
-        base = replace(self._reading, on_notice=notice_once, beside_images=bool(self._images))
-        with closing(Autotags(options.autotags)) if options.autotags else nullcontext() as autotags:
-            for source in sources:
-                reading = replace(base, source=without_secrets(source) if is_url(source) else source)
-                with naming(reading.source):
-                    entries = _entries(source, reading, autotags)
-                    if self._images:
-                        entries = map(self._join, entries)
-                    yield from self._checked(self._named.attach(entries), reading.source)
-            if autotags and not autotags.used:
-                base.on_notice(f"{autotags.path}: not used, as --autotags goes only with YFCC100M")
+    def _read_flickr_export(self, reading: Reading) -> Iterator[Photo | Rejection]:
+        """Each file is one record, so a damaged one costs only itself, and only the first gets remarks."""
+        for file in {file.place: file for file in self._found if not file.is_image}.values():
+            try:
+                yield from self._read_records(str(file.path), reading, None)
+            except SourceError as error:
+                yield error.rejection
+            reading = replace(reading, on_notice=lambda notice: None)
 
     def _checked(self, entries: Iterator[Entry], source: str) -> Iterator[Photo | Rejection]:
-        for line, found in chain(_hopeful_start(entries), entries):
+        for line, found in chain(_up_to_first_photo(entries), entries):
             if isinstance(found, Photo) and found.vectors:
                 try:
                     self._vectors.admit(found)
@@ -139,13 +146,15 @@ def _entries(source: str, reading: Reading, autotags: Autotags | None) -> Iterat
     return read_index(source, reading)
 
 
-def _hopeful_start(entries: Iterator[Entry]) -> list[Entry]:
-    """The entries up to the first photo."""
+def _up_to_first_photo(entries: Iterator[Entry]) -> list[Entry]:
+    """Raises `LineError` if no photo comes soon."""
     start = []
     for line, found in entries:
         start.append((line, found))
         if isinstance(found, Photo):
             break
-        if len(start) == HOPELESS:
-            raise LineError(start[0][0], f"{start[0][1]}. None of the first {HOPELESS} records can be read")
+        if len(start) == MAX_BAD_AT_START:
+            raise LineError(
+                start[0][0], f"{start[0][1]}. None of the first {MAX_BAD_AT_START} records can be read"
+            )
     return start

@@ -34,6 +34,7 @@ def test_a_fingerprint_survives_new_keywords_and_tells_pictures_apart(exiftool, 
 
 def test_which_files_a_folder_is_read_from(tmp_path):
     picture(tmp_path / "a.jpg")
+    (tmp_path / "photo_1.json").write_text('{"photopage": ""}')
     names = ["a.jpg", "a.xmp", "a.jpg.json", "photo_1.json", "ranked.json", "keywords.csv", "../a.jpg"]
     assert [is_read_from(tmp_path, tmp_path / name) for name in names] == [True] * 4 + [False] * 3
 
@@ -73,7 +74,10 @@ def test_flickrs_export_is_joined_to_its_originals(survey, tmp_path):
     for number in (77, 78):
         (tmp_path / f"photo_{number}.json").write_text(json.dumps({"id": str(number)} | record, indent=2))
     (tmp_path / "albums.json").write_text('{"albums": []}')
+    (tmp_path / "photo_1.json").write_text('{"boxes": []}')
+    (tmp_path / "photo_79.json").write_text('{\n"photopage": "')
     found = survey(tmp_path)
+    assert [rejection.source for rejection in found.rejections] == [str(tmp_path / "photo_79.json")]
     assert [(photo.id, photo.file) for photo in found.photos] == [("77", str(file)), ("78", None)]
     for photo in found.photos:
         assert (photo.title, photo.tags, photo.private) == ("Pier", ["sea"], True)

@@ -131,6 +131,11 @@ def test_no_exif_costs_the_photo(tmp_path_factory, entries, rest):
     assert open_image(path, 8).mode == "RGB"
 
 
+def test_pillows_warnings_stay_off_the_terminal(tmp_path, recwarn):
+    read_image(picture(tmp_path / "a.jpg", extra=jpeg_segment(0xE1, b"Exif\0\0II*\0\x08\0\0\0\5\0abc")))
+    assert not recwarn.list
+
+
 def test_raw_files_are_read_by_their_side_cars_and_only_once(survey, tmp_path):
     for name in ("own.CR3", "plain.nef", "bare.arw", "pair.RAF"):
         (tmp_path / name).write_bytes(b"a format of the maker's own")

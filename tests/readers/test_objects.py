@@ -88,6 +88,18 @@ def test_data_frames(library):
     assert second == Photo(id="2", private=True)
 
 
+def test_the_gaps_in_a_frames_records_are_absent_values():
+    pandas = pytest.importorskip("pandas")
+    record = {
+        "id": 1,
+        "keywords": np.array(["sea"]),
+        "user": pandas.NA,
+        "date": pandas.NaT,
+        "location": np.nan,
+    }
+    assert list(as_photos([record])) == [Photo(id="1", tags=["sea"])]
+
+
 WRAPPINGS = {
     "bare": lambda photos: photos,
     "list": list,

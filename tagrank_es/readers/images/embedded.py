@@ -55,7 +55,7 @@ def _by_trust(packet: bytes | str, iptc: Metadata, exif: Metadata) -> list[Metad
 
 
 def _iptc_block(image: ImageFile) -> bytes:
-    if Base.IPTCNAA in (tags := getattr(image, "tag_v2", {})):
+    if (tags := getattr(image, "tag_v2", None)) and Base.IPTCNAA in tags:
         tags.tagtype[Base.IPTCNAA] = TiffTags.UNDEFINED  # Writers call its bytes a list of numbers.
         return block if isinstance(block := tags[Base.IPTCNAA], bytes) else b""
     resources = image.info.get("photoshop", {})

@@ -29,7 +29,7 @@ FRESH_SECONDS = 7 * 86_400  # After this, the server is asked whether a cached i
 
 _SILENT_SECONDS = 15
 _LONGEST_PAUSE = 30  # Whatever Retry-After asks for.
-_HOPELESS = 20  # Images in a row that a host fails to give, after which it counts as down.
+_MAX_FAILURES = 20  # Images in a row that a host fails to give, after which it counts as down.
 _TRANSIENT = {408, 429, 500, 502, 503, 504}
 _PORTS = {"http": 80, "https": 443}
 
@@ -71,18 +71,18 @@ class Fetcher:
             if time.time() - checked.stat().st_mtime < FRESH_SECONDS and file.exists():
                 return file
         try:
-            self._download_patiently(url, file)
+            self._download_with_retries(url, file)
         except (_TransientError, RecordError) as error:
             cause = f"the image at {without_secrets(url)[:200]} cannot be fetched: {error}"
             self._failures[host] = self._failures[host] + 1 if isinstance(error, _TransientError) else 0
-            if self._failures[host] >= _HOPELESS:
-                raise InputError(f"{cause}. Nor could the last {_HOPELESS} from that host") from None
+            if self._failures[host] >= _MAX_FAILURES:
+                raise InputError(f"{cause}. Nor could the last {_MAX_FAILURES} from that host") from None
             raise RecordError(cause) from None
         self._failures[host] = 0
         checked.touch()
         return file
 
-    def _download_patiently(self, url: str, file: Path) -> None:
+    def _download_with_retries(self, url: str, file: Path) -> None:
         for pause in PAUSES:
             try:
                 return self._download(url, file)

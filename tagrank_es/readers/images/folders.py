@@ -11,6 +11,7 @@ from tagrank_es.errors import InputError
 from tagrank_es.readers.images.pixels import DECODED_ENDINGS, RAW_ENDINGS, is_raw
 from tagrank_es.readers.images.side_cars import takeout_names
 from tagrank_es.readers.rejections import Rejection
+from tagrank_es.records import MAX_RECORD_BYTES
 
 IMAGE_ENDINGS = DECODED_ENDINGS + RAW_ENDINGS
 
@@ -51,7 +52,7 @@ def is_read_from(folder: Path, file: Path) -> bool:
     place, name = file.parent.resolve(), file.name
     if not place.is_relative_to(folder.resolve()):
         return False
-    if name.lower().endswith((*IMAGE_ENDINGS, ".xmp")) or _FLICKR_RECORD.fullmatch(name):
+    if name.lower().endswith((*IMAGE_ENDINGS, ".xmp")) or _is_flickr_record(file):
         return True
     return name.endswith(".json") and name in _takeout_files(child.name for child in place.iterdir())
 
@@ -72,10 +73,21 @@ def _walk(folder: Path, prefix: str, place: str, skipped: Counter[str]) -> Itera
                 yield Rejection(str(file.path), None, error.strerror or str(error))
         elif name in unread_raw:
             skipped["RAW files without a side-car of their own skipped"] += 1
-        elif name.lower().endswith(IMAGE_ENDINGS) or _FLICKR_RECORD.fullmatch(name):
+        elif name.lower().endswith(IMAGE_ENDINGS) or _is_flickr_record(file.path):
             yield file
         else:
             skipped["linked folders skipped" if child.is_dir() else "other files skipped"] += 1
+
+
+def _is_flickr_record(path: Path) -> bool:
+    """Other programs use the same names."""
+    if not _FLICKR_RECORD.fullmatch(path.name) or not path.is_file():
+        return False
+    try:
+        with path.open("rb") as file:
+            return b'"photopage"' in file.read(MAX_RECORD_BYTES)
+    except OSError:
+        return True  # Reading it will name the cause.
 
 
 def _takeout_files(names: Iterable[str]) -> set[str]:

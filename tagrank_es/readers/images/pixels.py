@@ -88,11 +88,11 @@ def opened(file: Path | IO[bytes]) -> Iterator["ImageFile"]:
 
 
 def _open(file: Path | IO[bytes]) -> "ImageFile":
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     try:
         return Image.open(file, formats=_FORMATS)
-    except (Image.UnidentifiedImageError, ArithmeticError):
+    except (UnidentifiedImageError, ArithmeticError):
         with file.open("rb") if isinstance(file, Path) else nullcontext(file) as stream:
             stream.seek(0)
             if stream.read(2) != jpeg.START:

@@ -1,7 +1,7 @@
 """XMP, inside an image or in a side-car file."""
 
 import re
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from tagrank_es.errors import RecordError, needs_extra
 from tagrank_es.photo import tag_key
@@ -9,7 +9,7 @@ from tagrank_es.readers.images.metadata import Metadata, degrees, position, stam
 from tagrank_es.records import RecordLocation
 
 with needs_extra("images"):
-    from defusedxml.ElementTree import fromstring
+    from defusedxml import ElementTree as GuardedTree
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _DC = "{http://purl.org/dc/elements/1.1/}"
@@ -36,7 +36,7 @@ _COORDINATE = re.compile(r"(-?\d+(?:\.\d+)?(?:,\d+(?:\.\d+)?){0,2}) ?([NSEW]?)")
 def read_xmp(packet: bytes) -> Metadata:
     """What a packet says. One that is not well-formed XML raises `RecordError`."""
     try:
-        properties = _properties(fromstring(_PADDING.sub(b"", packet).lstrip()))
+        properties = _properties(_parsed(_PADDING.sub(b"", packet).lstrip()))
     except (ParseError, ValueError, LookupError) as error:
         raise RecordError(f"the XMP cannot be read: {error}") from None
 
@@ -56,6 +56,11 @@ def read_xmp(packet: bytes) -> Metadata:
         taken=stamp(first(_EXIF + "DateTimeOriginal")) or stamp(first(_PHOTOSHOP + "DateCreated")),
         created=stamp(first(_XMP + "CreateDate")),
     )
+
+
+def _parsed(text: bytes) -> Element:
+    """The guarded parser is slow. It is needed only where entities could be declared, in UTF-16 too."""
+    return GuardedTree.fromstring(text) if b"<!DOCTYPE" in text or b"\0" in text else fromstring(text)
 
 
 def _properties(root: Element) -> dict[str, list[str]]:

@@ -20,6 +20,7 @@ from tagrank_es.readers.tables.rows import LOOK_AHEAD, read_rows
 
 @contextmanager
 def open_parquet(stream: IO[bytes]) -> Iterator[pq.ParquetFile]:
+    """The file in a stream. Arrow's errors, now or in the block, become `InputError`."""
     try:
         # Its table of contents is at the end, so a pipe has to be read whole.
         file = stream if stream.seekable() else io.BytesIO(stream.read())
@@ -29,6 +30,7 @@ def open_parquet(stream: IO[bytes]) -> Iterator[pq.ParquetFile]:
 
 
 def read_parquet(stream: IO[bytes], reading: Reading) -> Iterator[Entry]:
+    """The photos in a Parquet file, of which only the columns in use are read."""
     with open_parquet(stream) as file:
         columns = Columns(reading)
         used = columns.declare(file.schema_arrow.names)

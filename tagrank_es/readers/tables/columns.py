@@ -54,6 +54,7 @@ class Columns:
         return used
 
     def pick(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        """The values of a row, by field."""
         fields: dict[str, Any] = {}
         for field, (column, path) in self.plan(tuple(row)).items():
             value = _descend(row[column], path) if path else row[column]
@@ -73,6 +74,7 @@ class Columns:
             self._require({*self._found, *(() if all_rows else self._chosen)}, tags_seen=False)
 
     def finish(self, tags_seen: bool) -> None:
+        """At the end of the source: refuses it if a needed column never came, and names the unused ones."""
         if self._found:
             self._require(self._found, tags_seen)
         if self._unused:
@@ -99,7 +101,7 @@ class Columns:
             if field in PRIVACY_FIELDS and self._chosen.get(field) != "":
                 plan |= {f"{field}#{number}": (name, "") for number, name in enumerate(matches[:_MOST_ALIKE])}
             elif field not in self._chosen:
-                _refuse_rivals(field, matches)
+                _refuse_ambiguous(field, matches)
                 plan[field] = (matches[0], "")
         if "location" in self._chosen:
             plan = {field: at for field, at in plan.items() if field not in {"lat", "lon"} - {*self._chosen}}
@@ -119,7 +121,7 @@ def _refuse_wrapper(row: Mapping[str, Any]) -> None:
             raise InputError(f"the records seem to be inside {name[:40]!r}; save that array by itself")
 
 
-def _refuse_rivals(field: str, matches: list[str]) -> None:
+def _refuse_ambiguous(field: str, matches: list[str]) -> None:
     """Choosing between two columns of tags would lose one of them, unless one has the record's own name."""
     if len(matches) < 2 or (matches[0] == field and matches[1] != field):
         return

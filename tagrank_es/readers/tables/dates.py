@@ -24,6 +24,7 @@ class Dates:
         self._orders: set[DateOrder] = {order} if order else set()
 
     def learn(self, values: Iterable[Any]) -> None:
+        """Note what these values show of the order of day and month."""
         for value in () if self._given else values:
             if isinstance(value, str) and (found := _YEAR_LAST.match(value.strip())):
                 if int(found[3]) > 12 >= int(found[1]):
@@ -32,6 +33,7 @@ class Dates:
                     self._orders.add("dmy")
 
     def iso(self, value: Any) -> str | None:
+        """The date in ISO form, or None for a blank. Anything else raises `RecordError`."""
         if isinstance(value, date):
             return value.isoformat()
         text = " ".join(str(value).split())

@@ -18,6 +18,8 @@ _DIGITS = re.compile(r"\d+")
 
 
 class Table(NamedTuple):
+    """A header, and the rows under it, each with the number of its first line."""
+
     header: list[str]
     rows: Iterator[tuple[int, list[str] | RecordError]]
     header_line: int

@@ -17,6 +17,7 @@ _DECODER = json.JSONDecoder()
 
 
 def read_json_array(stream: IO[bytes], reading: Reading) -> Iterator[Entry]:
+    """The photos in a stream of JSON arrays and objects."""
     mapped = bool(reading.options.fields)
     return read_rows(((line, json_row(text, mapped)) for line, text in _items(_Window(stream))), reading)
 

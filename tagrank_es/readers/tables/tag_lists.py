@@ -33,7 +33,7 @@ def split_at(separator: str, cell: str) -> list[str]:
     ['sea', 'Doe, Jane']
     """
     if '"' not in cell:
-        return [tag.strip() for tag in cell.split(separator.strip(" ") or None)]
+        return list(map(str.strip, cell.split(separator.strip(" ") or None)))
     found = _tag_pattern(separator).findall(cell)
     return [quoted.replace('""', '"') or bare.strip() for quoted, bare in found]
 
@@ -75,7 +75,7 @@ def tag_names(tags: Any) -> Any:
     ['sea', 'sky']
     """
     if isinstance(tags, dict):  # One object, or Flickr's {"tag": [...]}.
-        only = next(iter(tags.values()), []) if len(tags) < 2 else None
+        only: Any = next(iter(tags.values()), []) if len(tags) < 2 else None
         tags = only if isinstance(only, list) else [tags]
     elif isinstance(tags, set | frozenset):
         tags = sorted(tags, key=str)

@@ -21,6 +21,7 @@ SEPARATORS = {
 MARKS = ",;|\n\t，、"
 _NAMES = {mark: name for name, mark in SEPARATORS.items()}
 _CELLS_TO_A_STRAY = 10  # So many that agree outweigh one with another mark.
+_MARK = re.compile(f"[{MARKS}]")
 _QUOTED = re.compile(r'"[^"]*+"')
 
 
@@ -36,6 +37,7 @@ class TagCells:
         self._examples: dict[str, str] = {}
 
     def learn(self, cells: Iterable[Any]) -> None:
+        """Settle the separator with these further cells, or raise `InputError` if they leave it unclear."""
         if self._given:
             return
         for cell in cells:
@@ -43,9 +45,9 @@ class TagCells:
                 self._count(cell)
             elif isinstance(cell, list):
                 self._lists_seen = True
-        separator = self._verdict()
+        separator = self._likeliest()
         if self._separator not in (None, separator):
-            raise self._doubt()
+            raise self._ambiguity()
         self._separator = separator
 
     def split(self, cell: str) -> Any:
@@ -60,8 +62,8 @@ class TagCells:
         return self._separator
 
     def _count(self, cell: str) -> None:
-        bare = _QUOTED.sub("_", cell).strip()
-        marks = frozenset(filter(bare.__contains__, MARKS))
+        bare = (_QUOTED.sub("_", cell) if '"' in cell else cell).strip()
+        marks = frozenset(_MARK.findall(bare))
         words = 0 if marks else len(bare.split())
         if marks:
             self._marks[marks] += 1
@@ -70,16 +72,16 @@ class TagCells:
         for mark in marks or " " * (words > 1):
             self._examples.setdefault(mark, cell)
 
-    def _verdict(self) -> str | None:
+    def _likeliest(self) -> str | None:
         """None while every cell is one word."""
         spaced, wordy = (sum(n for words, n in self._words.items() if words >= least) for least in (2, 3))
         cells = Counter({mark: sum(n for has, n in self._marks.items() if mark in has) for mark in MARKS})
-        (mark, marked), (_, rival) = cells.most_common(2)
+        (mark, marked), (_, runner_up) = cells.most_common(2)
         too_long_for_phrases = wordy >= max(3, self._words.total() / 2) and max(self._words) > 3
         if marked:
             strays = self._marks.total() - marked
             few_strays = 100 * strays <= marked or (strays == 1 and marked >= _CELLS_TO_A_STRAY)
-            if 2 * rival <= marked and few_strays and wordy <= marked and spaced <= 3 * marked:
+            if 2 * runner_up <= marked and few_strays and wordy <= marked and spaced <= 3 * marked:
                 return mark
             if too_long_for_phrases and wordy >= _CELLS_TO_A_STRAY * self._marks.total():
                 return " "
@@ -89,9 +91,9 @@ class TagCells:
             return ""
         elif too_long_for_phrases:
             return " "
-        raise self._doubt()
+        raise self._ambiguity()
 
-    def _doubt(self) -> InputError:
+    def _ambiguity(self) -> InputError:
         names = [_NAMES.get(mark, mark) for mark in self._examples]
         examples = " and ".join(repr(cell[:60]) for cell in dict.fromkeys(self._examples.values()))
         choices = " or ".join(names if len(names) > 1 else [*names, "none"])

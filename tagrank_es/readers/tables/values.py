@@ -45,10 +45,12 @@ class Values:
         return rows
 
     def learn(self, rows: list[dict[str, Any]]) -> None:
+        """See some rows, by field, before any of them is read."""
         self._tags.learn(row.get("tags") for row in rows)
         self._dates.learn(row.get("taken") for row in rows)
 
     def photo(self, fields: dict[str, Any]) -> Photo:
+        """The photo in a row's fields. A bad one raises `RecordError`."""
         record = {name: value for name, value in fields.items() if value is not None}
         record["id"] = _id(record.get("id"))
         if "owner" in record:

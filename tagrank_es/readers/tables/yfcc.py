@@ -43,6 +43,7 @@ class Autotags:
         self._lines = self._read()
 
     def of(self, photo_id: bytes) -> dict[str, float]:
+        """The autotags of the next photo with this id. Raises `LookupError` if none follows."""
         self.used = True
         for number, line in self._lines:
             found, _, pairs = line.partition(b"\t")
@@ -70,6 +71,7 @@ class Autotags:
 
 
 def read_yfcc(stream: IO[bytes], reading: Reading, autotags: Autotags | None) -> Iterator[Entry]:
+    """The photos in the data set's lines, with their autotags if there is such a file."""
     parse = partial(_photo, autotags)
     for number, whole in enumerate(bounded_lines(stream), 1):
         line = whole.removeprefix(BOM_UTF8).rstrip(b"\r\n")
