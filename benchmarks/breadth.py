@@ -45,7 +45,7 @@ class Breadth:
                 self._command(f"rank {shape}, {method}", "rank", source, "--method", method, *self.output)
 
     def methods(self) -> None:
-        for method in METHODS.keys() - PAPER_VARIANTS.keys() - {"learned", "vote", "zero-shot"}:
+        for method in set(METHODS) - PAPER_VARIANTS.keys() - {"learned", "vote", "zero-shot", "salient"}:
             source = collection(self.photos, "dense" if method == "nvlv" else "paper")
             self._command(f"rank, {method}", "rank", source, "--method", method, *self.output)
         for options in (

@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from tagrank_es.settings import Settings as Settings
     from tagrank_es.writers import write_ranked as write_ranked
     from tagrank_es.writers import write_records as write_records
+    from tagrank_es.writers.images import write_images as write_images
+    from tagrank_es.writers.tables import write_table as write_table
 
     __version__: str
 
@@ -61,6 +63,8 @@ _NAMES = {
     "search.results": "Found",
     "settings": "Settings",
     "writers": "write_ranked write_records",
+    "writers.images": "write_images",
+    "writers.tables": "write_table",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
 __all__ = sorted(_MODULES)

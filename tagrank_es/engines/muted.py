@@ -18,17 +18,13 @@ class MutedCorpus:
     """Leaves the photos of these owners, given as hashes, out of the sample and out of the voters."""
 
     def __init__(self, corpus: Corpus, owners: Collection[int]) -> None:
-        self._corpus, self._owners = corpus, np.array(sorted(owners), np.int64)
-        self._latest: tuple[Statistics, Statistics] | None = None
+        self._corpus, self._owners = corpus, frozenset(owners)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._corpus, name)
 
     def statistics(self) -> Statistics:
-        whole = self._corpus.statistics()
-        if self._latest is None or self._latest[0] is not whole:
-            self._latest = whole, replace(whole, load_sample=lambda: self._without_muted(whole.sample))
-        return self._latest[1]
+        return self._corpus.statistics().derive(_without, self._owners)
 
     def nearest(self, batch: Batch, searches: Sequence[Search]) -> list[Voters]:
         # An owner takes one place at most, so that many more are enough to fill the places again.
@@ -38,12 +34,16 @@ class MutedCorpus:
 
     def including(self, modalities: Collection[Modality]) -> Any:
         corpus = self._corpus.including(modalities)
-        return self if corpus is self._corpus else MutedCorpus(corpus, self._owners.tolist())
-
-    def _without_muted(self, batch: Batch) -> Batch:
-        return batch.take(np.flatnonzero(~np.isin(batch.owners, self._owners)))
+        return self if corpus is self._corpus else MutedCorpus(corpus, self._owners)
 
     def _unmuted(self, voters: Voters, k: int) -> Voters:
         eligible = voters.similarities > 0
-        eligible[eligible] = ~np.isin(voters.table.owners[voters.handles[eligible]], self._owners)
+        eligible[eligible] = ~np.isin(voters.table.owners[voters.handles[eligible]], list(self._owners))
         return voters.first(k, eligible)
+
+
+def _without(whole: Statistics, owners: frozenset[int]) -> Statistics:
+    def load_sample() -> Batch:
+        return whole.sample.take(np.flatnonzero(~np.isin(whole.sample.owners, list(owners))))
+
+    return replace(whole, load_sample=load_sample)

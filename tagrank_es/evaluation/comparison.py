@@ -73,7 +73,9 @@ class MethodComparison:
 
     def _entrants(self) -> list[str]:
         # Embedding tags takes minutes and a large download, so it happens only when asked for.
-        return list(self.methods) or [name for name in METHODS if name != "zero-shot" or self.settings.vision]
+        return list(self.methods) or [
+            name for name in METHODS if name not in ("zero-shot", "salient") or self.settings.vision
+        ]
 
     def _settings(self, name: str) -> Settings:
         # A variant's name says which modalities it has.
