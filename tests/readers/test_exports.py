@@ -60,6 +60,14 @@ def test_a_column_called_keyword_may_still_hold_lists(read):
     assert read(column("keyword", "sea, sky", "owl"))[0].tags == ["sea", "sky"]
 
 
+def test_a_privacy_of_one_needs_its_meaning_told(read):
+    table = column("privacy", 1, 5)
+    with pytest.raises(RecordError, match="--field public=COLUMN"):
+        read(table)
+    assert [photo.private for photo in read(table, fields={"public": "privacy"})] == [False, True]
+    assert [photo.private for photo in read(table, fields={"private": "privacy"})] == [True, True]
+
+
 def test_elasticsearchs_bulk_requests_and_hits(survey, saved):
     lines = [
         *({"index": {"_id": "a"}}, {"tags": ["sea"]}, {"create": {}}, {"id": "b", "tags": ["sky"]}),

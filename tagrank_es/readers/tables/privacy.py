@@ -30,11 +30,11 @@ def _says_private(field: str, value: Any) -> bool:
     text = str(value).strip().lower()
     if text in BLANKS or _EVERYONE.fullmatch(plain_name(text)):
         return False
-    if field == "privacy" and (level := text.removesuffix(".0")).isdecimal() and level != "0":
-        if level in _FLICKR_LEVELS:
-            return True
+    if (level := text.removesuffix(".0")) in _FLICKR_LEVELS:
+        return True
+    if field == "privacy" and level == "1":
         raise RecordError(
-            f"a `privacy` of {level} means public to some programs and private to others; "
+            "a `privacy` of 1 means public to some programs and private to others; "
             "say which with --field private=COLUMN or --field public=COLUMN"
         )
     if text in _YES or text in _NO:
