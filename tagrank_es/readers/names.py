@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 
 from tagrank_es.photo import MODALITIES, VECTOR_NAMES
 
@@ -40,7 +39,6 @@ ONE_TAG_NAMES = ("tag", "keyword")
 PRIVACY_FIELDS = frozenset({"private", "public", "privacy"})  # Every column of these is read, not just one.
 
 
-@lru_cache(4_096)
 def plain_name(name: str) -> str:
     """Without letter case, spaces, punctuation or a unit in brackets: `GPS Latitude (°)` is `gpslatitude`."""
     return re.sub(r"(?<=\S) ?[(\[][^()\[\]]*[)\]]\s*$|[\W_]", "", name.casefold())

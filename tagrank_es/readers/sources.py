@@ -52,10 +52,8 @@ class Sources:
             else:
                 records.append(source)
         self._images = distinct_images(self._found)
-        reading, path = (
-            replace(self._reading, beside_images=bool(self._images)),
-            self._reading.options.autotags,
-        )
+        reading = replace(self._reading, beside_images=bool(self._images))
+        path = reading.options.autotags
         with closing(Autotags(path)) if path else nullcontext() as autotags:
             for source in records:
                 yield from self._read_records(source, reading, autotags)

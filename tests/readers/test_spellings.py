@@ -35,6 +35,8 @@ def column(name, *cells):
         (['["Doe, Jane", 2012]'], ["Doe, Jane", "2012"]),
         (["['sea', \"o'clock\"]"], ["sea", "o'clock"]),
         (["['sea' 'blue sky']"], ["sea", "blue sky"]),
+        (["[b'sea', u'sky']"], ["sea", "sky"]),
+        (["[sea, blue sky]", "[]", "{}"], ["sea", "blue sky"]),
         (["[draft], sea"], ["[draft]", "sea"]),
     ],
 )

@@ -18,12 +18,16 @@ _NAME_KEYS = (
     *("title", "text", "term", "value", "content", "description"),
 )
 
-_PYTHON_TEXT = r"""u?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
+_LONGEST_LITERAL = 200_000  # Python's parser takes hundreds of bytes for each character.
+
+_PYTHON_TEXT = r"""[ub]?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
 _TEXTS = re.compile(rf"\[(?:\s*+{_PYTHON_TEXT},?)*+\s*+\]")  # NumPy leaves the commas out.
-_NUMBERS = re.compile(r"\[[\d\s,.]*+\]")
 _LITERAL = re.compile(
-    r"""\[\s*(?:[\[{(]|\d+,|null,|None,)?\s*u?['"{]|\{\s*(?:u?'|"[^"]*+"\s*:)|\(u?'[^']*+',"""
+    r"""\[\s*+(?:[\[{(]|\d++,|null,|None,)?\s*+[ub]?['"{]"""  # A list,
+    r"""|\{\s*+(?:u?'|"[^"]*+"\s*+:)"""  # an object or a set,
+    r"""|\(u?'[^']*+',"""  # or a tuple.
 )
+_UNQUOTED = re.compile(r"\[\d*+\]|\[[^\[\],]*+,[^\[\]]*+\]|\{.*\}", re.DOTALL)  # Spark's and PostgreSQL's.
 
 
 def split_at(separator: str, cell: str) -> list[str]:
@@ -46,25 +50,23 @@ def _tag_pattern(separator: str) -> re.Pattern[str]:
 
 
 def is_list(cell: str) -> bool:
-    """Whether JSON, Python, NumPy or PostgreSQL wrote the cell, which `[draft], sea` was not."""
-    if not cell.startswith(("[", "{", "(")):
-        return False
-    return bool(_LITERAL.match(cell) or _NUMBERS.fullmatch(cell)) or cell[0] + cell[-1] == "{}"
+    """Whether a program wrote a list or an object into the cell, which `[draft], sea` is not."""
+    return cell.startswith(("[", "{", "(")) and bool(_LITERAL.match(cell) or _UNQUOTED.fullmatch(cell))
 
 
 def as_list(cell: str) -> Any:
     """The value in such a cell. A damaged one raises `RecordError`: pieces of its text are no tags."""
-    if cell[0] == "{" and not _LITERAL.match(cell):
-        return split_at(",", cell[1:-1])
     with suppress(msgspec.DecodeError, RecursionError, UnicodeError):
         return msgspec.json.decode(cell)
-    with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        if _NUMBERS.fullmatch(cell):
-            return re.findall(r"[\d.]+", cell)
-        with warnings.catch_warnings(action="ignore") if "\\" in cell else nullcontext():  # Of odd escapes.
-            if _TEXTS.fullmatch(cell):
-                return [ast.literal_eval(text) for text in re.findall(_PYTHON_TEXT, cell)]
-            return ast.literal_eval(re.sub(r"\}\s+\{", "}, {", cell))
+    if not _LITERAL.match(cell):
+        return split_at(",", cell[1:-1])
+    if len(cell) <= _LONGEST_LITERAL:
+        quiet = warnings.catch_warnings(action="ignore") if "\\" in cell else nullcontext()  # Of odd escapes.
+        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError), quiet:
+            if not _TEXTS.fullmatch(cell):
+                return ast.literal_eval(re.sub(r"\}\s+\{", "}, {", cell))
+            items = map(ast.literal_eval, re.findall(_PYTHON_TEXT, cell))
+            return [item.decode() if isinstance(item, bytes) else item for item in items]
     raise RecordError(f"`tags` starts as a list but cannot be read as one: {cell[:60]!r}")
 
 
