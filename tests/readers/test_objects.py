@@ -88,6 +88,16 @@ def test_data_frames(library):
     assert second == Photo(id="2", private=True)
 
 
+def test_categories_and_maps_in_frames():
+    polars = pytest.importorskip("polars")
+    frame = polars.DataFrame({"id": [1], "tags": [["sea"]]}).cast({"tags": polars.List(polars.Categorical)})
+    assert next(as_photos(frame)).tags == ["sea"]
+    seen = pa.array([[("sea", 0.5)]], pa.map_(pa.string(), pa.float64()))
+    pytest.importorskip("pandas")
+    frame = pa.table({"id": [1], "concepts.visual": seen}).to_pandas()
+    assert next(as_photos(frame)).concepts == {"visual": {"sea": 0.5}}
+
+
 def test_the_gaps_in_a_frames_records_are_absent_values():
     pandas = pytest.importorskip("pandas")
     record = {

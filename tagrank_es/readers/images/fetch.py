@@ -113,7 +113,9 @@ class Fetcher:
             except ValueError:
                 raise RecordError("it redirects to something that is no URL") from None
             except HTTPError as error:  # Its own message would repeat the URL, with any secret in it.
-                raise _TransientError(str(error.__cause__ or type(error).__name__)) from None
+                raise _TransientError(
+                    str(error.__cause__ or error.__context__ or type(error).__name__)
+                ) from None
         raise RecordError(f"it redirects more than {MAX_REDIRECTS} times")
 
 

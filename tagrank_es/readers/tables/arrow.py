@@ -108,7 +108,9 @@ def _present(array: pa.Array) -> list[Any]:
 def _scalars(array: pa.Array) -> list[Any]:
     kind = array.type
     if pa.types.is_dictionary(kind):
-        return _python(array.dictionary_decode())
+        names = array.dictionary  # Arrow cannot pick from the kind of text that Polars gives.
+        names = names.cast(pa.large_string()) if pa.types.is_string_view(names.type) else names
+        return _python(names.take(array.indices))
     if pa.types.is_timestamp(kind):
         return array.cast(pa.timestamp("us", kind.tz), safe=False).to_pylist()
     if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):  # Older writers do not mark text as such.

@@ -45,7 +45,7 @@ class Columns:
         """The columns to read, of a source that names them before its rows and can be refused at once."""
         self.start(names)
         plan = self.plan(tuple(names))
-        if "id" not in plan and "id" not in self._chosen:
+        if names and "id" not in plan and "id" not in self._chosen:
             raise InputError(f"no column holds the id; name one of {listed(names)} with --field id=COLUMN")
         self._require(plan.keys(), tags_seen=False)
         used = sorted({column for column, _ in plan.values()})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -112,7 +113,14 @@ def _by_modality(record: dict[str, Any], kind: str) -> dict[Any, Any]:
         raise RecordError(f"`{kind}` is not an object by modality; --field {kind}.visual=COLUMN reads one")
     for name in sorted(_FIELDS_OF[kind].intersection(record)):
         whole = whole | {name.partition(".")[2]: _unpacked(record.pop(name), name)}
-    return whole
+    return {name: _as_map(value) for name, value in whole.items()} if kind == "concepts" else whole
+
+
+def _as_map(concepts: Any) -> Any:
+    """pandas holds Parquet's map as a list of pairs."""
+    with suppress(TypeError, ValueError):
+        return dict(concepts) if isinstance(concepts, list) else concepts
+    return concepts
 
 
 def _unpacked(value: Any, name: str) -> Any:
