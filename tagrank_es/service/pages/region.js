@@ -5,8 +5,8 @@ import { el, svg, text } from "./dom.js";
 import { attempt } from "./status.js";
 
 export function regionView({ id, picture }, frame, signal) {
-  const element = el("p.quiet.region-note", { hidden: true });
-  if (!service.regions || !picture?.startsWith("v1/")) return { element, highlight() {} };
+  const element = el("p.quiet.region-note", { hidden: !service.regions || !picture?.startsWith("v1/") });
+  if (element.hidden) return { element, highlight() {} };
   const image = frame.querySelector("img");
   const loaded = new Promise((resolve) => ["load", "error"].forEach((type) => image.addEventListener(type, resolve)));
   let salient = null;
@@ -14,14 +14,13 @@ export function regionView({ id, picture }, frame, signal) {
   async function draw(tag, own) {
     const cancel = AbortSignal.any([signal, own]);
     frame.querySelector(".region")?.remove();
-    element.hidden = true;
+    element.replaceChildren();
     salient ??= await get("region", { id }, cancel);
     const [named] = await Promise.all([get("region", { id, tag }, cancel), loaded]);
     cancel.throwIfAborted();
     frame.append(overlay(salient, named, image.naturalWidth, image.naturalHeight));
     const finding = named ? "The bright part is where the model sees " : "In no one part does the model see ";
     element.replaceChildren(finding, el("b", {}, text(tag)), ". The dashed box is the salient region.");
-    element.hidden = false;
   }
   return { element, highlight: ({ tag }) => attempt("region", (own) => draw(tag, own)) };
 }
@@ -35,7 +34,7 @@ function overlay(salient, named, width, height) {
   return svg(
     "svg",
     { class: "region", viewBox: `0 0 ${width} ${height}`, "aria-hidden": true },
-    svg("g", {}, ...shades),
+    svg("svg", { width, height }, svg("g", { filter: `blur(${width / 40}px)` }, ...shades)),
     rectangle(salient.box, { class: "salient" }),
     named ? rectangle(named.box, { class: "named" }) : "",
   );
