@@ -1,11 +1,14 @@
 """The options that name a cluster and an index, and those that set the pace of a long job."""
 
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from tqdm import tqdm
 
 from tagrank_es.elastic.connection import Connection
 from tagrank_es.index import DEFAULT_NAME
@@ -16,6 +19,11 @@ if TYPE_CHECKING:
     from tagrank_es.index.index import Index
 
 _SECRET = "Safer in its variable than here."
+
+AddedTags = Annotated[
+    bool | None,
+    typer.Option("--added-tags/--user-tags", help="Make visual and suggested tags searchable too."),
+]
 
 
 def with_variable(variable: str, metavar: str, help: str, **more: Any) -> Any:
@@ -85,3 +93,15 @@ class PaceOptions:
 
     def pace(self) -> Pace:
         return Pace(threads=self.threads, rate=self.rate, patience=self.patience)
+
+
+@contextmanager
+def ranking_bar() -> Iterator[Callable[[int, int], None]]:
+    """Gives a function that shows on a terminal how many photos are done, of how many."""
+    with tqdm(desc="ranking", leave=False, unit=" photos", unit_scale=True, delay=1, disable=None) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show

@@ -1,23 +1,20 @@
 from typing import Annotated
 
 import typer
-from tqdm import tqdm
 
-from tagrank_es.cli.connection import ConnectionOptions, PaceOptions
+from tagrank_es.cli.connection import AddedTags, ConnectionOptions, PaceOptions, ranking_bar
 from tagrank_es.cli.console import Outcome, say
 from tagrank_es.cli.ranking import RankingOptions
 from tagrank_es.errors import SettingsError
 from tagrank_es.index.options import Engine, RerankOptions, Slice, Target
+from tagrank_es.settings import Settings
 
 
 def rerank(
     *,
     connection: ConnectionOptions,
     ranking: RankingOptions,
-    added_tags: Annotated[
-        bool | None,
-        typer.Option("--added-tags/--user-tags", help="Make visual and suggested tags searchable too."),
-    ] = None,
+    added_tags: AddedTags = None,
     reset: Annotated[
         bool, typer.Option("--reset", help="Start from the defaults, not the index's settings.")
     ] = False,
@@ -42,13 +39,8 @@ def rerank(
         pace=pace.pace(),
     )
     index, outcome, would = connection.open(), Outcome(), "would be " if dry_run else ""
-    settings = ranking.settings() if reset else index.settings(**ranking.given())
-    with tqdm(desc="ranking", leave=False, unit=" photos", unit_scale=True, delay=1, disable=None) as bar:
-
-        def show(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
+    settings = Settings().changed(**ranking.given()) if reset else ranking.given()
+    with ranking_bar() as show:
         done = index.rerank(settings, options, on_progress=show)
     if done.new_settings:
         say("the settings or the model differ from the last rerank's, so every photo needs a new ranking")

@@ -6,7 +6,7 @@ import typer
 
 from tagrank_es.cli.connection import ConnectionOptions
 from tagrank_es.cli.console import say
-from tagrank_es.index.options import Order
+from tagrank_es.search.results import Order
 from tagrank_es.writers.terminal import printable, score_text
 
 

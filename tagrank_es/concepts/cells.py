@@ -5,6 +5,7 @@ else. Each size of grid is shifted by a different amount, so near points never s
 """
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from tagrank_es.columns.sparse import SparseRows
 EARTH_RADIUS = 6_371_000  # Metres.
 PLACE_METRES = (100, 300, 1_000, 3_000, 10_000, 30_000, 100_000)
 EVENT_METRES_AND_DAYS = ((1_000, 1), (3_000, 2), (10_000, 1), (10_000, 4), (30_000, 7))
+REGION_PREFIX = f"{len(PLACE_METRES) - 1}:"  # A region is a `place` cell of the largest size.
 _GOLDEN_RATIO = 0.6180339887
 
 
@@ -45,3 +47,13 @@ def cell_concepts(points: Floats, grids: Sequence[Sequence[float]]) -> SparseRow
     for row, found in zip(known.tolist(), cells.tolist(), strict=True):
         rows[row] = [name % (level, *cell) for level, cell in enumerate(found)]
     return SparseRows.of(rows)
+
+
+def regions_near(coordinates: Floats) -> set[str]:
+    """The regions of all photos that can share a `place` or `event` cell with a photo taken at these."""
+    points = in_space(*coordinates[~np.isnan(coordinates[:, 0])].T)
+    reach = max(*PLACE_METRES[:-1], *(metres for metres, _ in EVENT_METRES_AND_DAYS))
+    shift = len(PLACE_METRES) * _GOLDEN_RATIO % 1
+    ends = [np.floor((points + step) / PLACE_METRES[-1] + shift) for step in (-reach, reach)]
+    spans = np.unique(np.stack(ends, axis=2).astype(np.int64), axis=0).tolist()
+    return {f"{REGION_PREFIX}{x}:{y}:{z}" for span in spans for x, y, z in product(*span)}

@@ -67,11 +67,15 @@ class Bulk:
 
     def write_all(self, actions: Sequence[bytes]) -> int:
         """How many were written and not overtaken. Any other failure is an error."""
+        return sum(result.status < 300 for result in self.write_checked(actions))
+
+    def write_checked(self, actions: Sequence[bytes]) -> list[Written]:
+        """As `write`, but any failure other than being overtaken is an error."""
         results = self.write(actions)
         for result in results:
             if result.cause and not result.overtaken:
                 raise ClusterError(f"Elasticsearch refused a write: {result.cause}", result.status)
-        return sum(result.status < 300 for result in results)
+        return results
 
     def _next_request(self, waiting: deque[int], actions: Sequence[bytes]) -> list[int]:
         sent = [waiting.popleft()]

@@ -25,6 +25,13 @@ _JSON = "application/vnd.elasticsearch+json; compatible-with=8"
 _LINES = "application/vnd.elasticsearch+x-ndjson; compatible-with=8"
 _SEARCHES_AT_ONCE = 64
 _ALWAYS_KEPT = ("error", "timed_out", "_shards.total", "_shards.successful", "_shards.failures")
+_OPTIONAL_SETTINGS = (
+    "index.number_of_shards",  # Elastic Serverless manages shards and replicas itself.
+    "index.auto_expand_replicas",
+    "index.refresh_interval",
+    "index.hidden",
+    "index.mapping.exclude_source_vectors",  # Version 8 does not know this one.
+)
 
 
 @dataclass(frozen=True)
@@ -53,10 +60,10 @@ class Cluster:
         """The decoded answer. `path` is given in parts, and a body of bytes is lines of JSON."""
         return self.insist(lambda: self._send(method, path, body, params))
 
-    def search(self, index: str | None, body: Json, keep: Sequence[str] = ()) -> Json:
+    def search(self, index: str | None, body: Json, keep: Sequence[str] = (), **params: str) -> Json:
         """A whole answer or an error, never that of some shards. `keep` names the parts that are wanted."""
         path = [index, "_search"] if index else ["_search"]
-        params = {"filter_path": ",".join([*keep, *_ALWAYS_KEPT])} if keep else {}
+        params |= {"filter_path": ",".join([*keep, *_ALWAYS_KEPT])} if keep else {}
         return self.insist(lambda: _whole(self._send("POST", path, body, params)))
 
     def search_many(self, index: str, bodies: Sequence[bytes], keep: Sequence[str]) -> list[Json]:
@@ -79,23 +86,34 @@ class Cluster:
 
     def get_many(self, index: str, ids: Sequence[str], fields: Sequence[str]) -> list[Json | None]:
         """These fields of each document as it is now, refreshed or not. None where there is no document."""
-        params = {"_source_includes": ",".join(fields), "filter_path": "docs.found,docs._source,docs.error"}
+        return [hit and hit.get("_source", {}) for hit in self.get_hits(index, ids, fields)]
+
+    def get_hits(self, index: str, ids: Sequence[str], fields: Sequence[str]) -> list[Json | None]:
+        """As `get_many`, but each document comes as a search gives it, with its id and its version."""
+        params = {"_source_includes": ",".join(fields), "filter_path": "-docs._index"}
 
         def attempt() -> list[Json | None]:
             documents = self._send("POST", [index, "_mget"], {"ids": ids}, params)["docs"]
             for document in documents:
                 if "error" in document:
                     raise refusal(403 if "security" in document["error"]["type"] else 503, document)
-            return [document.get("_source", {}) if document["found"] else None for document in documents]
+            return [document if document["found"] else None for document in documents]
 
         return self.insist(attempt) if ids else []
 
     def create(self, index: str, body: Json) -> None:
-        """Create an index, unless another process just has."""
+        """Create an index, unless another process just has.
+
+        Settings that the server refuses by name are left out, if the index works without them.
+        """
         try:
             self.request("PUT", [index], body)
         except ClusterError as error:
-            if error.kind != "resource_already_exists_exception":
+            refused = {name for name in _OPTIONAL_SETTINGS if name in str(error)} & body["settings"].keys()
+            if refused and ("not available" in str(error) or "unknown setting" in str(error)):
+                kept = {name: value for name, value in body["settings"].items() if name not in refused}
+                self.create(index, body | {"settings": kept})
+            elif error.kind != "resource_already_exists_exception":
                 raise
 
     def refresh(self, index: str) -> None:

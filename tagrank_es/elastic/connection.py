@@ -17,15 +17,30 @@ _CONNECTIONS = 64  # To each node. Threads beyond this wait their turn.
 
 @dataclass(frozen=True, kw_only=True)
 class Connection:
-    url: str | None = field(default=None, repr=False)  # Several nodes are separated by commas.
+    """Where a cluster is, and how to sign in.
+
+    Args:
+        url: That of a node, or those of several with commas between.
+        cloud_id: An Elastic Cloud deployment, in place of a URL.
+        api_key: The encoded key, or `id:secret`.
+        user: The name for basic authentication.
+        password: That user's.
+        ca_file: The certificate of a private authority. TLS is always verified.
+        timeout: Seconds to wait for one answer.
+
+    >>> connection = Connection(url="https://search.example.org:9200", api_key="id:secret")
+    """
+
+    url: str | None = field(default=None, repr=False)
     cloud_id: str | None = None
     api_key: str | None = field(default=None, repr=False)
     user: str | None = None
     password: str | None = field(default=None, repr=False)
     ca_file: Path | None = None
-    timeout: float = 30  # Seconds to wait for one answer.
+    timeout: float = 30
 
     def client(self) -> "Elasticsearch":
+        """The official client, which has not yet contacted the cluster."""
         from elasticsearch import Elasticsearch, JsonSerializer  # Slow to import.
 
         class QuickJson(JsonSerializer):

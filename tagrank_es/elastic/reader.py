@@ -6,12 +6,12 @@ from dataclasses import replace
 from tagrank_es.elastic.client import Cluster, Json
 from tagrank_es.elastic.errors import AccessError, ClusterError
 from tagrank_es.elastic.paging import frozen_pages
+from tagrank_es.elastic.schema.documents import record_of
 from tagrank_es.errors import InputError
 from tagrank_es.readers.entries import Entry
 from tagrank_es.readers.index_url import locate
 from tagrank_es.readers.options import Reading
 from tagrank_es.readers.tables.rows import read_rows
-from tagrank_es.records import Record
 
 _PATIENCE = 30  # Seconds for which a cluster that has begun to answer may be down or busy.
 _SIGN_IN = "set TAGRANK_SOURCE_API_KEY, or TAGRANK_SOURCE_USER and TAGRANK_SOURCE_PASSWORD"
@@ -52,17 +52,5 @@ def _fields(hit: Json, with_id: bool) -> Json:
     """`_id` is the id, unless the user maps another."""
     if "_source" not in hit:
         raise InputError("the index does not keep `_source`, so its documents cannot be read")
-    source = hit["_source"]
-    if {"hash", "owner_hash", "private"} <= source.keys():
-        source = _as_ingested(source)
+    source = record_of(hit["_source"]) or hit["_source"]
     return source | {"_id" if with_id else "id": hit["_id"]}
-
-
-def _as_ingested(document: Json) -> Json:
-    """The record behind a document of tagrank's own, without what was worked out from it."""
-    content = document.get("hidden", document)
-    return {field: content[field] for field in Record.__struct_fields__ if field in content} | {
-        "tags": content.get("spellings") or content.get("tags"),
-        "concepts": {"visual": content.get("autotags")},
-        "private": document["private"],
-    }

@@ -1,138 +1,173 @@
 """Adds and updates photos, as a stream."""
 
-from array import array
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from threading import Event
 
+import numpy as np
 from msgspec import Struct
 
-from tagrank_es.columns.batch import stable_hashes
 from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.elastic.bulk import Written
 from tagrank_es.elastic.errors import UnavailableError
+from tagrank_es.elastic.schema.filters import EVERYTHING
 from tagrank_es.elastic.state.definition import Definition
-from tagrank_es.elastic.state.sample import LowestHashes
+from tagrank_es.elastic.state.sample import LowestHashes, Sample
 from tagrank_es.elastic.state.snapshot import publish
 from tagrank_es.elastic.state.store import State
-from tagrank_es.errors import RecordError, TagrankError
+from tagrank_es.errors import TagrankError
+from tagrank_es.index.file_ids import FileIds
+from tagrank_es.index.intake import Intake, OnReject
 from tagrank_es.index.options import IngestOptions
-from tagrank_es.index.removal import prune
-from tagrank_es.index.scan import threads_of, writer
-from tagrank_es.index.upload import Chunk
-from tagrank_es.index.vectors import VectorGate
+from tagrank_es.index.reading import Pending
+from tagrank_es.index.removal import Pruning
+from tagrank_es.index.upload import Chunk, Uploader
+from tagrank_es.methods.encoding import Feedback
 from tagrank_es.photo import Photo
-from tagrank_es.runtime.parallel import chunks, map_ahead
-
-_PHOTOS_AT_ONCE = 256
-
-OnReject = Callable[[str, str], None]  # Takes a photo's id, and why it was not indexed.
+from tagrank_es.readers import RejectionWatch
+from tagrank_es.runtime.parallel import map_ahead
 
 
 class Ingested(Struct):
+    """What an ingest did."""
+
     added: int = 0
     updated: int = 0
     unchanged: int = 0
     repeated: int = 0  # Records that gave way to a nearby, later one with the same id.
     pruned: int = 0
+    ranked: int = 0
 
 
-class Ingest:
-    """One run. If the input fails, the photos read until then are indexed, searchable and counted.
+@dataclass(frozen=True)
+class Input:
+    """What an ingest reads, and where it reports on that."""
 
-    The calling thread reads and encodes, while a chunk is still in its cache. The others do the waiting.
-    """
+    photos: Iterable[Photo]
+    watch: RejectionWatch  # Over the photos.
+    feedback: Feedback
+    on_reject: OnReject
+    keep_ids: bool = False  # Even those of image files.
 
-    def __init__(self, state: State, definition: Definition, recipe: Recipe, options: IngestOptions) -> None:
-        cluster, name = state.cluster, state.photos
-        cluster.refresh(name)
-        self._started_empty = not cluster.count(name, {"match_all": {}})
-        self._state, self._recipe, self._dense, self._options = state, recipe, definition.dense, options
-        self._bulk, self._threads = writer(cluster, name, options.pace), threads_of(options.pace)
-        self._gate = VectorGate(cluster, name, definition)
-        self._counts, self._sample = Ingested(), LowestHashes()
-        self._seen = array("q")  # For pruning alone: 8 bytes a photo.
-        self._stop: TagrankError | None = None
 
-    def run(self, photos: Iterable[Photo], on_reject: OnReject) -> Ingested:
-        try:
-            read = self._chunks(photos, on_reject)
-            changed = read if self._started_empty else map_ahead(self._compare, read, self._threads)
-            for chunk in map_ahead(self._write, map(self._encode, changed), self._threads):
-                self._count(chunk, on_reject)
-            if self._stop:
-                raise self._stop
-            if self._options.prune:
-                self._counts.pruned = prune(self._state, self._seen, self._options)
-        except UnavailableError as error:
-            raise UnavailableError(f"{error}; the ingest stopped early, and can be run again") from None
-        except TagrankError:
-            publish(self._state, self._sample.parts)
-            raise
-        publish(self._state, self._sample.parts)
-        return self._counts
+class IngestJob:
+    """What an ingest does, whether it ranks or not."""
 
-    def _admitted(self, photos: Iterable[Photo], on_reject: OnReject) -> Iterator[Photo]:
-        try:
-            for photo in photos:
-                try:
-                    if photo.vectors or photo.vector_model:
-                        self._gate.admit(photo)
-                except RecordError as error:
-                    self._note_seen([photo.id])
-                    on_reject(photo.id, str(error))
-                else:
-                    yield photo
-                if self._stop:
-                    return
-        except TagrankError as error:
-            self._stop = error
+    def __init__(
+        self, state: State, definition: Definition, recipe: Recipe, options: IngestOptions, source: Input
+    ) -> None:
+        state.cluster.refresh(state.photos)
+        self.state, self.definition, self.recipe, self.options = state, definition, recipe, options
+        self.source, self.counts = source, Ingested()
+        self.started_empty = not state.cluster.count(state.photos, EVERYTHING)
+        self._pruning = Pruning(state, options) if options.prune else None
+        file_ids = None if source.keep_ids else FileIds(state, options.moved_from)
+        self.intake = Intake(state, definition, options, source.feedback, source.on_reject, file_ids)
+        self._uploader = Uploader(state, options.pace, definition.muted, guard_files=not source.keep_ids)
 
-    def _chunks(self, photos: Iterable[Photo], on_reject: OnReject) -> Iterator[Chunk]:
-        flying: deque[Chunk] = deque()
-        for some in chunks(self._admitted(photos, on_reject), _PHOTOS_AT_ONCE):
-            by_id = {photo.id: photo for photo in some}
-            self._counts.repeated += len(some) - len(by_id)
-            self._note_seen(by_id)
-            while flying and flying[0].landed.is_set():
-                flying.popleft()
-            flying.append(Chunk(list(by_id.values()), flying))
-            yield flying[-1]
+    @property
+    def given_up(self) -> bool:
+        """Whether the cluster has stayed down for all of the job's patience."""
+        return isinstance(self.intake.error, UnavailableError)
 
-    def _note_seen(self, ids: Iterable[str]) -> None:
-        if self._options.prune:
-            self._seen.frombytes(stable_hashes(ids).tobytes())
+    def look_up(self, chunk: Chunk) -> None:
+        if not self.started_empty:
+            self._while_available(lambda: chunk.look_up(self.state))
 
-    def _compare(self, chunk: Chunk) -> Chunk:
-        self._while_available(chunk.drop_unchanged, self._state.cluster, self._state.photos)
-        return chunk
+    def write(self, photos: Sequence[Pending]) -> list[Written]:
+        """Once the cluster has been given up on, every photo is reported as not written."""
+        results: list[Written] = []
+        self._while_available(lambda: results.extend(self._uploader.write(photos)))
+        return results or [Written(503, str(self.intake.error))] * len(photos)
 
-    def _encode(self, chunk: Chunk) -> Chunk:
-        chunk.encode(self._recipe, self._dense)
-        return chunk
-
-    def _write(self, chunk: Chunk) -> Chunk:
-        try:
-            self._while_available(chunk.write, self._bulk)
-        finally:
-            chunk.landed.set()
-        return chunk
-
-    def _while_available(self, request: Callable[..., None], *arguments: object) -> None:
-        try:
-            if not isinstance(self._stop, UnavailableError):
-                request(*arguments)
-        except UnavailableError as error:
-            self._stop = error
-
-    def _count(self, chunk: Chunk, on_reject: OnReject) -> None:
-        self._counts.unchanged += chunk.unchanged
-        results = chunk.results or [Written(503, str(self._stop))] * len(chunk.photos)
-        for photo, result in zip(chunk.photos, results, strict=True):
+    def count(self, photos: Sequence[Pending], results: Sequence[Written]) -> None:
+        for photo, result in zip(photos, results, strict=True):
             if result.cause:
-                on_reject(photo.id, result.cause)
-            elif result.status == 201:
-                self._counts.added += 1
+                self.source.on_reject(photo.id, result.cause)
             else:
-                self._counts.updated += 1
-        if chunk.sample:
-            self._sample.add(chunk.sample)
+                self.counts.added += result.status == 201
+                self.counts.updated += result.status != 201
+                self.counts.ranked += bool(photo.ranking)
+
+    def prune(self, unwritten: int = 0) -> None:
+        """Only after the whole input has been read. `unwritten` new photos are yet to be indexed."""
+        if self._pruning and not self.intake.error:
+            self.counts.pruned = self._pruning.run(self.intake.seen, self.source.watch.rejected, unwritten)
+
+    def finish(self, publish: Callable[[], object]) -> Ingested:
+        """The photos that were indexed become searchable even if the input failed, whose error is raised."""
+        if isinstance(error := self.intake.error, UnavailableError):
+            raise UnavailableError(f"{error}; the ingest stopped early, and can be run again")
+        publish()
+        if error:
+            raise error
+        self.counts.repeated += self.intake.repeated
+        return self.counts
+
+    def _while_available(self, request: Callable[[], None]) -> None:
+        try:
+            if not self.given_up:
+                request()
+        except UnavailableError as error:
+            self.intake.error = error
+
+
+@dataclass
+class _Flight:
+    """A chunk under way, and the earlier ones that hold some of its ids and may not have landed."""
+
+    chunk: Chunk
+    digests: dict[str, int]
+    after: list[Event]
+    coming: dict[str, int]  # The digests that those are writing.
+    landed: Event = field(default_factory=Event)
+    changed: list[Pending] = field(default_factory=list)
+
+
+def ingest(job: IngestJob) -> Ingested:
+    """The calling thread reads and encodes, while a chunk is still in its cache. Others do the waiting."""
+    sample, threads = LowestHashes(), job.options.pace.workers
+
+    def look_up(flight: _Flight) -> _Flight:
+        job.look_up(flight.chunk)
+        return flight
+
+    def encode(flight: _Flight) -> _Flight:
+        pending = flight.chunk.pending
+        changed = [p.digest != flight.coming.get(p.id, p.indexed and p.indexed.digest) for p in pending]
+        job.counts.unchanged += changed.count(False)
+        if any(changed):
+            batch, _, flight.changed = flight.chunk.encode(changed, job.recipe, job.definition.dense)
+            sample.add(Sample.of(batch, np.array([photo.digest for photo in flight.changed], np.int64)))
+        return flight
+
+    def write(flight: _Flight) -> tuple[list[Pending], list[Written]]:
+        try:
+            for landed in flight.after:  # The last record with an id wins.
+                landed.wait()
+            return flight.changed, job.write(flight.changed)
+        finally:
+            flight.landed.set()
+
+    try:
+        flights = _flights(job.intake.chunks(job.source.photos))
+        flights = flights if job.started_empty else map_ahead(look_up, flights, threads)
+        for photos, results in map_ahead(write, map(encode, flights), threads):
+            job.count(photos, results)
+        job.prune()
+    except TagrankError as error:
+        job.intake.error = error
+    return job.finish(lambda: publish(job.state, sample.parts))
+
+
+def _flights(chunks: Iterable[list[Photo]]) -> Iterator[_Flight]:
+    flying: deque[_Flight] = deque()
+    for chunk in map(Chunk, chunks):
+        while flying and flying[0].landed.is_set():
+            flying.popleft()
+        digests = {photo.id: photo.digest for photo in chunk.pending}
+        sharing = [flight for flight in flying if not flight.digests.keys().isdisjoint(digests)]
+        coming = {photo_id: digest for flight in sharing for photo_id, digest in flight.digests.items()}
+        flying.append(_Flight(chunk, digests, [flight.landed for flight in sharing], coming))
+        yield flying[-1]

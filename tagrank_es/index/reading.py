@@ -1,68 +1,133 @@
-"""Indexed photos as batches, with what it takes to write their rankings back safely."""
+"""Reads indexed photos as batches: whole, to rank them, or just what they need to vote."""
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, Protocol
 
-import numpy as np
+from msgspec import Struct
 
 from tagrank_es.columns.arrays import Ints
-from tagrank_es.columns.batch import Batch
-from tagrank_es.elastic.bulk import version_of
+from tagrank_es.columns.batch import HASH_LIMIT, Batch
+from tagrank_es.concepts.cells import REGION_PREFIX
 from tagrank_es.elastic.client import Json
-from tagrank_es.elastic.schema.documents import batch_fields, batch_of
+from tagrank_es.elastic.schema.documents import (
+    INDEXED_FIELDS,
+    Indexed,
+    batch_fields,
+    batch_of,
+    voter_fields,
+    voters_of,
+)
+from tagrank_es.elastic.schema.filters import PUBLIC, all_of, among, any_of, hashes_from, having, none_of
 from tagrank_es.elastic.state.store import State
-from tagrank_es.index.options import Slice
-from tagrank_es.index.scan import scan, within
+from tagrank_es.index.parts import PHOTOS_A_PART
+from tagrank_es.index.scan import scan
+from tagrank_es.methods.context import LOCAL
 from tagrank_es.photo import Modality
-from tagrank_es.runtime.parallel import map_ahead
+from tagrank_es.runtime.parallel import chunks
 
-_PHOTOS_A_RANGE = 10_000
+NO_REGION = ""  # That of photos whose records brought `place` concepts of their own.
+_PAGE = 1_000
+
+Pools = dict[
+    tuple[Modality, bool], int
+]  # By modality and whether it is a vector, the hash that ends its pool.
 
 
-class Stored(NamedTuple):
+class Pending(Struct, gc=False):
+    """One photo that a job is about to write."""
+
+    id: str
+    digest: int
+    indexed: Indexed | None  # What the index has under its id.
+    document: bytes = b""  # Its JSON, where it is to be replaced whole.
+    owner: int = 0
+    file: str | None = None  # The key of the image file that it is named after.
+    ranking: bytes = b""  # The JSON of further fields.
+
+
+class Block(NamedTuple):
+    """Photos to rank, row for row as a batch and as writes."""
+
     batch: Batch
-    versions: Ints  # A row a photo: its sequence number, primary term and digest.
+    photos: list[Pending]
 
     @classmethod
-    def stack(cls, parts: Iterable["Stored"]) -> "Stored":
-        """The parts may come as a stream, and are not kept."""
-        versions: list[Ints] = [np.zeros((0, 3), np.int64)]
+    def stack(cls, parts: Iterable["Block"]) -> "Block":
+        parts = list(parts)
+        return cls(Batch.stack(part.batch for part in parts), [p for part in parts for p in part.photos])
 
-        def batches() -> Iterator[Batch]:
-            for part in parts:
-                versions.append(part.versions)
-                yield part.batch
-
-        return cls(Batch.stack(batches()), np.concatenate(versions))
-
-    def pieces(self, rows: Ints, size: int) -> Iterator["Stored"]:
-        for start in range(0, len(rows), size):
-            some = rows[start : start + size]
-            yield Stored(self.batch.take(some), self.versions[some])
+    def take(self, rows: Ints) -> "Block":
+        return Block(self.batch.take(rows), [self.photos[row] for row in rows.tolist()])
 
 
-def read_pages(state: State, query: Json, modalities: Collection[Modality], size: int) -> Iterator[Stored]:
-    for hits in scan(
-        state.cluster, state.photos, query, _source=["digest", *batch_fields(modalities)], size=size
-    ):
-        batch = batch_of([hit["_id"] for hit in hits], [hit["_source"] for hit in hits], modalities)
-        yield Stored(
-            batch, np.array([(*version_of(hit), hit["_source"]["digest"]) for hit in hits], np.int64)
-        )
+class VoterSource(Protocol):
+    """Where the public photos are loaded from. None in place of regions stands for all of them."""
+
+    def count_near(self, regions: Collection[str] | None) -> int: ...
+
+    def near(self, regions: Collection[str] | None) -> Iterator[Batch]:
+        """The photos of these regions, with their `place` and `event` concepts."""
+
+    def pooled(self, pools: Pools) -> Iterator[Batch]:
+        """At least the photos of these pools, with those modalities."""
 
 
-def read_all(state: State, photos: int, modalities: Collection[Modality], threads: int) -> Stored:
-    """The whole index, of about so many photos, several ranges at a time."""
+class IndexedVoters:
+    """The public photos of an index."""
 
-    def read(part: Slice) -> Stored:
-        return Stored.stack(read_pages(state, within(part), modalities, 1_000))
+    def __init__(self, state: State) -> None:
+        self._state = state
 
-    count = photos // _PHOTOS_A_RANGE + 1
-    return Stored.stack(map_ahead(read, (Slice(number + 1, count) for number in range(count)), threads))
+    def count_near(self, regions: Collection[str] | None) -> int:
+        return self._state.cluster.count(self._state.photos, _in_regions(regions))
+
+    def near(self, regions: Collection[str] | None) -> Iterator[Batch]:
+        return self._read(_in_regions(regions), LOCAL)
+
+    def pooled(self, pools: Pools) -> Iterator[Batch]:
+        each = [all_of(having(*form), hashes_from(0, end)) for form, end in pools.items()]
+        query = all_of(hashes_from(0, max(pools.values(), default=HASH_LIMIT)), any_of(*each))
+        return self._read(query, {modality for modality, _ in pools})
+
+    def _read(self, query: Json, modalities: Collection[Modality]) -> Iterator[Batch]:
+        body = {"_source": voter_fields(modalities), "seq_no_primary_term": False}
+        for hits in scan(self._state, all_of(PUBLIC, query), **body):
+            yield voters_of([hit["_source"] for hit in hits], modalities)
 
 
-def read_hashes(state: State, query: Json) -> Ints:
-    pages = scan(
-        state.cluster, state.photos, query, stored_fields="_none_", seq_no_primary_term=False, size=10_000
-    )
-    return np.array([hit["sort"][0] for hits in pages for hit in hits], np.int64)
+def read_blocks(state: State, query: Json, modalities: Collection[Modality]) -> Iterator[Block]:
+    """The photos that match, a bounded number at a time."""
+    pages = scan(state, query, _source=block_fields(modalities), size=_PAGE)
+    blocks = (block_of(hits, modalities) for hits in pages)
+    return map(Block.stack, chunks(blocks, max(PHOTOS_A_PART // _PAGE, 1)))
+
+
+def block_fields(modalities: Collection[Modality]) -> list[str]:
+    return list(dict.fromkeys(chain(INDEXED_FIELDS, batch_fields(modalities))))
+
+
+def block_of(hits: list[Json], modalities: Collection[Modality]) -> Block:
+    """From hits with the `block_fields`."""
+    photos = [Pending(hit["_id"], hit["_source"]["digest"], Indexed.of(hit)) for hit in hits]
+    return Block(batch_of([p.id for p in photos], [hit["_source"] for hit in hits], modalities), photos)
+
+
+def regions_of(batch: Batch) -> list[str]:
+    """Each photo's region, or NO_REGION."""
+    regions = [NO_REGION] * len(batch)
+    if (cells := batch.concepts.get("place")) is not None:
+        largest = cells.where(cells.each(lambda name: name.startswith(REGION_PREFIX), bool))
+        for row, name in zip(largest.rows.tolist(), largest.entry_names(), strict=True):
+            regions[row] = name
+    return regions
+
+
+def _in_regions(regions: Collection[str] | None) -> Json:
+    if regions is None:
+        return any_of(*(having(modality, as_vector) for modality in LOCAL for as_vector in (False, True)))
+    query = among("terms.place", sorted(regions))
+    if NO_REGION in regions:
+        elsewhere = none_of({"prefix": {"terms.place": REGION_PREFIX}})
+        return any_of(query, all_of(having("event", as_vector=False), elsewhere))
+    return query

@@ -3,67 +3,98 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from msgspec import Struct
 
-from tagrank_es.columns.batch import owner_hashes
-from tagrank_es.elastic.bulk import action, version_of
-from tagrank_es.elastic.state.snapshot import publish
+from tagrank_es.columns.arrays import Ints
+from tagrank_es.columns.batch import owner_hashes, stable_hashes
+from tagrank_es.elastic.bulk import Bulk, action, version_of
+from tagrank_es.elastic.client import hits_of
+from tagrank_es.elastic.paging import frozen_pages
+from tagrank_es.elastic.schema.filters import EVERYTHING, owned_by, with_hashes
+from tagrank_es.elastic.state.definition import Definition
+from tagrank_es.elastic.state.snapshot import is_due, publish, read_snapshot, withdraw
 from tagrank_es.elastic.state.store import State
 from tagrank_es.errors import SettingsError, TagrankError
 from tagrank_es.index.options import IngestOptions, Pace
 from tagrank_es.index.scan import scan, writer
 from tagrank_es.records import parse_record
+from tagrank_es.results import Deleted
 from tagrank_es.runtime.parallel import chunks
 
 _IDS_AT_ONCE = 5_000
+_MOST_ATTEMPTS = 5
 
 
 class PruneRefusedError(TagrankError):
     """The photos were indexed, but none was removed."""
 
 
-class Deleted(Struct):
-    photos: int
-    unknown: list[str]  # The ids that no photo had.
-
-
-def delete(state: State, ids: Iterable[str], owner: str | None) -> Deleted:
-    """It ends with new statistics, so that nothing of the photos stays in those."""
-    bulk, deleted = writer(state.cluster, state.photos, Pace()), Deleted(0, [])
-    owned = None if owner is None else {"term": {"owner_hash": _owner_hash(owner)}}
-    for some in chunks(dict.fromkeys(ids), _IDS_AT_ONCE):
-        stored = state.cluster.get_many(state.photos, some, ["hash"])
-        deleted.unknown += [photo_id for photo_id, found in zip(some, stored, strict=True) if found is None]
+def delete(
+    state: State, definition: Definition, ids: Iterable[str], owner: str | None, recount: bool
+) -> Deleted:
+    """With `recount`, it ends with new statistics, so that nothing of the photos stays in those."""
+    bulk, deleted, gone = writer(state, Pace()), Deleted(0, []), list[str]()
+    owned = None if owner is None else owned_by([_owner_hash(owner)])
+    for some in chunks(dict.fromkeys(map(str, ids)), _IDS_AT_ONCE):
+        stored = dict(zip(some, state.cluster.get_many(state.photos, some, ["hash"]), strict=True))
+        deleted.unknown += [photo_id for photo_id in some if stored[photo_id] is None]
         deleted.photos += bulk.write_all(
-            [action("delete", i) for i, found in zip(some, stored, strict=True) if found]
+            [action("delete", photo_id) for photo_id in some if stored[photo_id]]
         )
-    if owned:
-        state.cluster.refresh(state.photos)
-        for hits in scan(state.cluster, state.photos, owned, _source=False):
-            deleted.photos += bulk.write_all([action("delete", hit["_id"]) for hit in hits])
-    publish(state)
+        gone += some
+    state.cluster.refresh(state.photos)
+    for hits in scan(state, owned, _source=False) if owned else ():
+        deleted.photos += bulk.write_all([action("delete", hit["_id"]) for hit in hits])
+    if recount or owned or is_due(state, definition, read_snapshot(state)):
+        publish(state)
+    else:
+        withdraw(state, stable_hashes(set(gone) - set(deleted.unknown)).tolist())
     return deleted
 
 
-def prune(state: State, seen: Sequence[int], options: IngestOptions) -> int:
-    """Remove the photos whose hashes are not among the `seen`."""
-    cluster, name, kept = state.cluster, state.photos, np.asarray(seen, np.int64)
-    if not len(kept):
-        raise PruneRefusedError("nothing was pruned, since the input holds no photos")
-    kept.sort()
-    cluster.refresh(name)
-    photos, deletions = 0, []
-    for hits in scan(cluster, name, {"match_all": {}}, _source=False, size=_IDS_AT_ONCE):
-        hashes = np.array([hit["sort"][0] for hit in hits])
-        gone = np.flatnonzero(kept.take(kept.searchsorted(hashes), mode="clip") != hashes)
-        deletions += [action("delete", hits[row]["_id"], version=version_of(hits[row])) for row in gone]
-        photos += len(hits)
-    if len(deletions) > options.prune_limit * photos:
-        raise PruneRefusedError(
-            f"nothing was pruned: the input lacks {len(deletions):,} of the {photos:,} indexed photos, which "
-            f"is over the limit of {options.prune_limit:.0%}; if they should go, raise --prune-limit"
+class Pruning:
+    """Made as an ingest begins. It removes no photo that another job has written since."""
+
+    def __init__(self, state: State, options: IngestOptions) -> None:
+        self._state, self._options = state, options
+        body = {"sort": ["_shard_doc", "hash", "ingested"], "stored_fields": "_none_", "size": 10_000}
+        pages = frozen_pages(state.cluster, state.photos, body)
+        rows = [np.array([hit["sort"][1:3] for hit in hits], np.int64) for hits in pages]
+        self._at_start = np.concatenate([np.zeros((0, 2), np.int64), *rows])  # Hashes, and when each came.
+
+    def run(self, seen: Sequence[int], rejected: int, unwritten: int) -> int:
+        """Remove the photos whose hashes are not among the `seen`, and say how many they were."""
+        if rejected:
+            raise PruneRefusedError("nothing was pruned, since the photo of a rejected record would go too")
+        if not len(seen):
+            raise PruneRefusedError("nothing was pruned, since the input holds no photos")
+        cluster, name, limit = self._state.cluster, self._state.photos, self._options.prune_limit
+        cluster.refresh(name)
+        gone = self._at_start[~np.isin(self._at_start[:, 0], np.asarray(seen, np.int64))]
+        if len(gone) > limit * (photos := cluster.count(name, EVERYTHING) + unwritten):
+            raise PruneRefusedError(
+                f"nothing was pruned: the input lacks {len(gone):,} of the {photos:,} indexed photos, which "
+                f"is over the limit of {limit:.0%}; if they should go, raise --prune-limit"
+            )
+        bulk = writer(self._state, self._options.pace)
+        return sum(
+            self._remove(bulk, gone[at : at + _IDS_AT_ONCE]) for at in range(0, len(gone), _IDS_AT_ONCE)
         )
-    return writer(cluster, name, options.pace).write_all(deletions)
+
+    def _remove(self, bulk: Bulk, rows: Ints) -> int:
+        """A rerank changes a photo's version too, so a deletion that it overtakes is tried again."""
+        cluster, name, came, removed = self._state.cluster, self._state.photos, dict(rows.tolist()), 0
+        body = {"query": with_hashes(came), "size": len(came), "sort": ["hash", "ingested"], "_source": False}
+        for _ in range(_MOST_ATTEMPTS):
+            hits = hits_of(cluster.search(name, body | {"seq_no_primary_term": True}))
+            untouched = [hit for hit in hits if came[hit["sort"][0]] == hit["sort"][1]]
+            done = bulk.write_all(
+                [action("delete", hit["_id"], version=version_of(hit)) for hit in untouched]
+            )
+            removed += done
+            if done == len(untouched):
+                break
+            cluster.refresh(name)
+        return removed
 
 
 def _owner_hash(owner: str) -> int:

@@ -2,37 +2,38 @@
 
 import time
 from collections.abc import Callable, Iterator
-from threading import Lock
+from contextlib import nullcontext
 
-import msgspec
-import numpy as np
 from msgspec import Struct
 
-from tagrank_es.elastic.bulk import action
 from tagrank_es.elastic.client import Json
-from tagrank_es.elastic.engine.corpus import ElasticCorpus
-from tagrank_es.elastic.errors import UnsuitableIndexError
-from tagrank_es.elastic.state.snapshot import Snapshot, no_statistics, publish, read_snapshot
+from tagrank_es.elastic.schema.filters import RANKED, all_of, any_of, none_of, ranked_from, ranked_since
+from tagrank_es.elastic.state.counts import count_index
+from tagrank_es.elastic.state.definition import Definition
+from tagrank_es.elastic.state.lease import Lease
+from tagrank_es.elastic.state.snapshot import Snapshot, no_statistics, publish, read_snapshot, statistics_of
 from tagrank_es.elastic.state.store import State
-from tagrank_es.engines.protocol import Corpus
 from tagrank_es.index.options import RerankOptions
-from tagrank_es.index.placement import in_memory
-from tagrank_es.index.reading import Stored, read_all, read_hashes, read_pages
-from tagrank_es.index.relevance import Stamp
-from tagrank_es.index.scan import threads_of, within, writer
-from tagrank_es.index.stored_settings import StoredSettings, read_settings, store_settings
+from tagrank_es.index.parts import parts_of
+from tagrank_es.index.ranking import Basis, Piece, Ranking, update_action
+from tagrank_es.index.reading import read_blocks
+from tagrank_es.index.scan import writer
+from tagrank_es.index.staleness import Scoring, present_stamp, store_settings, usable
 from tagrank_es.index.target import Copied, TargetIndex
-from tagrank_es.methods.registry import method_for
-from tagrank_es.ranker import Ranker
 from tagrank_es.runtime.parallel import map_ahead
 
-_AT_ONCE_IN_MEMORY = 2_048
-_AT_ONCE_IN_CLUSTER = 128
+_MOST_PASSES = 4
+_TWO_SCALES = (
+    "another job is ranking this index with other settings, which would put its scores on two scales; "
+    "run this one when it has ended"
+)
 
 OnProgress = Callable[[int, int], None]  # Takes the photos done, and the photos to do.
 
 
 class Reranked(Struct):
+    """What a rerank did."""
+
     ranked: int = 0  # In a dry run, those that would be.
     current: int = 0  # These needed no new ranking.
     overtaken: int = 0  # These were changed or deleted meanwhile, and left as they are.
@@ -40,79 +41,96 @@ class Reranked(Struct):
     copied: Copied | None = None
 
 
+def ranking_lease(state: State, scoring: Scoring) -> Lease:
+    """Any number of jobs may rank at once, so long as they score on one scale."""
+    return Lease(state, "ranking", scoring.stamp, _TWO_SCALES)
+
+
 class Rerank:
     """One run. Each ranking is stamped, so a run that was stopped goes on where it was."""
 
-    def __init__(self, state: State, stored: StoredSettings, options: RerankOptions) -> None:
-        self._state, self._stored, self._options = state, stored, options
-        self._method = method_for(stored.settings)
-        self._bulk = writer(state.cluster, state.photos, options.pace)
-        self._threads = threads_of(options.pace)
-        self._before, self._lock = read_settings(state, stored.token), Lock()
-        self._settings_stored = self._before == stored
+    def __init__(
+        self, state: State, definition: Definition, scoring: Scoring, options: RerankOptions
+    ) -> None:
+        self._state, self._definition, self._scoring, self._options = state, definition, scoring, options
+        self._bulk, self._lease = writer(state, options.pace), ranking_lease(state, scoring)
+        self._started = int(time.time() * 1_000)
+        changed = definition.ranking is not None and present_stamp(definition) != scoring.stamp
+        self._counts = Reranked(new_settings=changed)
 
-    def run(self, on_progress: OnProgress) -> Reranked:
+    def run(self, on_progress: OnProgress = lambda done, total: None) -> Reranked:
         state, options = self._state, self._options
         target = options.into and TargetIndex(state, options.into, options)  # Refused before any write.
-        snapshot = read_snapshot(state) if options.dry_run else publish(state)
-        if snapshot is None:
-            raise no_statistics(state.photos)
-        stamp = Stamp(self._stored, snapshot.generation)
-        query = {"bool": {"filter": within(options.slice), "must_not": stamp.current(options.new_only)}}
-        photos, pending = (state.cluster.count(state.photos, q) for q in (within(options.slice), query))
-        counts = Reranked(pending if options.dry_run else 0, photos - pending)
-        counts.new_settings = self._before is not None and self._before.stamp != self._stored.stamp
-        if pending and not options.dry_run:
-            corpus, pieces = self._open(snapshot, query, pending, photos)
-            ranker = Ranker(corpus, self._method)
-            for size, written in map_ahead(
-                lambda piece: self._rank(ranker, piece, stamp), pieces, self._threads
-            ):
-                counts.ranked += written
-                counts.overtaken += size - written
-                on_progress(counts.ranked + counts.overtaken, pending)
-        if not options.dry_run:
-            self._finish()
-        counts.copied = target.copy() if target else None
-        return counts
+        with nullcontext() if options.dry_run else self._lease:
+            if (snapshot := read_snapshot(state) if options.dry_run else publish(state)) is None:
+                raise no_statistics(state.photos)
+            parts = parts_of(state, options.slice)
+            self._rank(snapshot, parts, on_progress)
+            self._counts.copied = target.copy(parts) if target else None
+            if not options.dry_run:  # Last, so that a run which fails leaves the settings as they were.
+                self._lease.check()
+                store_settings(state, self._definition, self._scoring.stored)
+        return self._counts
 
-    def _open(
-        self, snapshot: Snapshot, query: Json, pending: int, photos: int
-    ) -> tuple[Corpus, Iterator[Stored]]:
-        state, modalities = self._state, self._method.modalities
-        if not in_memory(self._options, self._stored.settings, snapshot, pending):
-            corpus = ElasticCorpus(state.cluster, state.photos)
-            return corpus, read_pages(state, query, modalities, _AT_ONCE_IN_CLUSTER)
-        from tagrank_es.engines.memory.corpus import MemoryCorpus  # Numba is slow to import.
+    def _rank(self, snapshot: Snapshot, parts: list[Json], on_progress: OnProgress) -> None:
+        state, options, counts = self._state, self._options, self._counts
+        counted = count_index(state.cluster, state.photos) if options.dry_run else snapshot.counts
+        basis = Basis(statistics_of(state, snapshot), counted.fingerprint(self._definition.muted))
+        ranking = Ranking(state, self._definition, self._scoring, basis, options.engine)
+        whole = usable(self._scoring.stamp, self._definition.muted)
+        current = all_of(
+            whole, any_of(ranked_from(ranking.stamp), ranked_since(ranking.stamp, self._started))
+        )
+        photos = sum(map(self._count, parts))
+        stale = sum(self._count(all_of(part, none_of(current))) for part in parts)
+        holders = ranking.inferred.holders() if stale else []
+        wanted = _disjoint([none_of(whole), *holders]) if options.new_only else [none_of(current)]
+        work = list(self._matching(parts, wanted)) if stale else []
+        pending = sum(count for _, count in work)
+        counts.current = photos - pending
+        if options.dry_run:
+            counts.ranked = pending
+        elif stale:
+            ranking.inferred.record()
+            self._write(ranking, work, lambda: on_progress(counts.ranked + counts.overtaken, pending))
+            self._catch_up(ranking, parts, [all_of(RANKED, query) for query in wanted])
+            if options.slice.count == 1:
+                ranking.inferred.forget_retired()
+            ranking.inferred.record()  # Another run may have had it forgotten meanwhile.
 
-        stored = read_all(state, snapshot.census.photos, modalities, self._threads)
-        everything = pending == photos and self._options.slice.count == 1
-        hashes = stored.batch.hashes
-        rows = np.flatnonzero(np.isin(hashes, hashes if everything else read_hashes(state, query)))
-        return MemoryCorpus(stored.batch), stored.pieces(rows, _AT_ONCE_IN_MEMORY)
+    def _catch_up(self, ranking: Ranking, parts: list[Json], wanted: list[Json]) -> None:
+        """Ranks again what another job has ranked meanwhile, with older statistics or other settings."""
+        for _ in range(_MOST_PASSES):
+            if not (work := list(self._matching(parts, wanted))):
+                return
+            self._counts.overtaken = max(self._counts.overtaken - sum(count for _, count in work), 0)
+            self._write(ranking, work, lambda: None)
 
-    def _rank(self, ranker: Ranker, piece: Stored, stamp: Stamp) -> tuple[int, int]:
-        ranked, now, writes = ranker.rank_batch(piece.batch), int(time.time() * 1_000), []
-        for photo, private, (number, term, digest) in zip(
-            ranked, piece.batch.private.tolist(), piece.versions.tolist(), strict=True
-        ):
-            update = {"doc": stamp.fields(photo, digest, private, now), "detect_noop": False}
-            writes.append(action("update", photo.id, msgspec.json.encode(update), (number, term)))
-        self._store_settings()  # Only now, so that settings which cannot rank are never kept.
-        return len(writes), self._bulk.write_all(writes)
+    def _matching(self, parts: list[Json], wanted: list[Json]) -> Iterator[tuple[Json, int]]:
+        for some in wanted:
+            if self._count(some):
+                queries = (all_of(part, some) for part in parts)
+                yield from ((query, count) for query in queries if (count := self._count(query)))
 
-    def _store_settings(self) -> None:
-        with self._lock:
-            if not self._settings_stored:
-                store_settings(self._state, self._stored)
-                self._settings_stored = True
+    def _count(self, query: Json) -> int:
+        return self._state.cluster.count(self._state.photos, query)
 
-    def _finish(self) -> None:
-        self._store_settings()
+    def _write(self, ranking: Ranking, work: list[tuple[Json, int]], on_piece: Callable[[], None]) -> None:
+        def rank(piece: Piece) -> tuple[int, int]:
+            writes = list(map(update_action, piece.block.photos, ranking.rank(piece)[1]))
+            self._lease.check()
+            return len(writes), self._bulk.write_all(writes)
+
+        blocks = (block for query, _ in work for block in read_blocks(self._state, query, ranking.modalities))
+        pieces = ranking.pieces(blocks, sum(count for _, count in work))
+        for size, written in map_ahead(rank, pieces, self._options.pace.workers):
+            self._counts.ranked += written
+            self._counts.overtaken += size - written
+            on_piece()
         self._state.cluster.refresh(self._state.photos)
-        now = read_settings(self._state, self._stored.token)
-        if now is None or now.stamp != self._stored.stamp:
-            raise UnsuitableIndexError(
-                "another rerank changed the index's settings or model meanwhile, so its scores are on two "
-                "scales; run 'tagrank rerank' again"
-            )
+
+
+def _disjoint(queries: list[Json]) -> list[Json]:
+    """The first two as one, and each of the others without them. One query for all could be too large."""
+    first = any_of(*queries[:2])
+    return [first, *(all_of(query, none_of(first)) for query in queries[2:])]

@@ -9,10 +9,11 @@ from msgspec import Struct
 from tagrank_es.concepts.precision import nine_bits
 from tagrank_es.elastic.bulk import Bulk, action
 from tagrank_es.elastic.client import Json
+from tagrank_es.elastic.schema.filters import EVERYTHING
 from tagrank_es.elastic.state.definition import check_name
 from tagrank_es.elastic.state.store import State
 from tagrank_es.index.options import RerankOptions, Target
-from tagrank_es.index.scan import scan, threads_of, within
+from tagrank_es.index.scan import scan
 from tagrank_es.index.target_check import FIELD_MAPPING, check_target, refused
 from tagrank_es.runtime.parallel import map_ahead
 
@@ -32,21 +33,26 @@ class TargetIndex:
         self._mapped = target.field in mapping.get("properties", {})
         # Such an index may hold a field that its mapping does not show.
         hides_fields = mapping.get("dynamic") in ("false", "runtime") or mapping.get("enabled") is False
-        if hides_fields and not self._mapped and any(any(self._theirs(hits)) for hits in self._pages()):
+        if (
+            hides_fields
+            and not self._mapped
+            and any(any(self._theirs(hits)) for hits in self._pages([EVERYTHING]))
+        ):
             raise refused(
                 target, f"its documents have a field {target.field!r}; choose another with --into-field"
             )
 
-    def copy(self) -> Copied:
+    def copy(self, parts: list[Json]) -> Copied:
+        """Copy the field of the photos that match one of these queries."""
         cluster, (index, field) = self._state.cluster, (self._target.index, self._target.field)
         if not (self._mapped or self._options.dry_run):
             cluster.request("PUT", [index, "_mapping"], {"properties": {field: FIELD_MAPPING}})
-        pages = list(map_ahead(self._copy_page, self._pages(), threads_of(self._options.pace)))
+        pages = list(map_ahead(self._copy_page, self._pages(parts), self._options.pace.workers))
         return Copied(*map(sum, zip(*pages, strict=True)))
 
-    def _pages(self) -> Iterator[list[Json]]:
-        state, fields = self._state, ["relevance", "ranking.settings"]
-        return scan(state.cluster, state.photos, within(self._options.slice), _source=fields)
+    def _pages(self, parts: list[Json]) -> Iterator[list[Json]]:
+        for part in parts:
+            yield from scan(self._state, part, _source=["relevance", "ranking.settings"])
 
     def _theirs(self, hits: list[Json]) -> list[Json | None]:
         return self._state.cluster.get_many(

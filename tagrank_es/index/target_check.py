@@ -6,6 +6,7 @@ from tagrank_es.index.options import Target
 
 # The mark keeps us from overwriting a sparse vector of the team's own.
 FIELD_MAPPING = {"type": "sparse_vector", "meta": {"written_by": "tagrank"}}
+_MODES_WITH_SOURCE = ("standard", "lookup", "vectordb_document")
 
 
 def check_target(cluster: Cluster, target: Target) -> Json:
@@ -40,7 +41,7 @@ def _source_problem(index: Json) -> str | None:
         return "it keeps no `_source`, so its documents cannot be updated"
     if source.get("includes") or source.get("excludes"):
         return "its `_source` leaves fields out, and an update would lose them"
-    if mode != "stored" or settings.get("index.mode", "standard") not in ("standard", "lookup"):
+    if mode != "stored" or settings.get("index.mode", "standard") not in _MODES_WITH_SOURCE:
         return "its `_source` is synthetic, so an update could alter other fields"
     return None
 

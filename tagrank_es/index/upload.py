@@ -1,72 +1,127 @@
-"""One chunk of an ingest: what the index already has as it is stays out, and the rest is written."""
+"""Writes whole photos into an index, and keeps what people have said about the ones that they replace."""
 
 import time
-from collections.abc import Iterable, Sequence
-from hashlib import sha256
-from itertools import repeat
-from threading import Event
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from tagrank_es.columns.arrays import Ints
 from tagrank_es.columns.batch import Batch
 from tagrank_es.concepts.recipe import Recipe
-from tagrank_es.elastic.bulk import Bulk, Written, action
-from tagrank_es.elastic.client import Cluster
-from tagrank_es.elastic.schema.documents import documents_of
-from tagrank_es.elastic.state.counts import CHECKSUM_LIMIT
-from tagrank_es.elastic.state.sample import Sample
+from tagrank_es.elastic.bulk import Written, action
+from tagrank_es.elastic.client import Json
+from tagrank_es.elastic.schema.documents import INDEXED_FIELDS, Indexed, digests_of, documents_of
+from tagrank_es.elastic.schema.rankings import correction_fields, rejected_field
+from tagrank_es.elastic.state.store import State
+from tagrank_es.index.file_ids import fields_for
+from tagrank_es.index.options import Pace
+from tagrank_es.index.reading import Pending
+from tagrank_es.index.scan import writer
 from tagrank_es.photo import Photo
 
-_CANONICAL = msgspec.msgpack.Encoder(order="deterministic", enc_hook=np.ndarray.tobytes)
+_CONFLICT = 409
+_MOST_ATTEMPTS = 20
+_TAKEN = "another ingest has just given its id to another file; run this one again"
+
+
+class Encoded(NamedTuple):
+    """The changed photos of a chunk, row for row."""
+
+    batch: Batch
+    documents: list[Json]
+    photos: list[Pending]
 
 
 class Chunk:
     """Some photos with distinct ids, on their way into the index."""
 
-    def __init__(self, photos: list[Photo], flying: Iterable["Chunk"]) -> None:
-        """`flying` are the earlier chunks that may not have landed yet, oldest first."""
-        self.photos, self.landed = photos, Event()
-        self._digests = dict(zip((photo.id for photo in photos), digests_of(photos).tolist(), strict=True))
-        sharing = [chunk for chunk in flying if not chunk._digests.keys().isdisjoint(self._digests)]
-        self._after = [chunk.landed for chunk in sharing]
-        self._coming = {photo_id: digest for chunk in sharing for photo_id, digest in chunk._digests.items()}
-        self._actions: list[bytes] = []
-        self.sample: Sample | None = None  # The same photos, which spares the statistics reading them back.
-        self.results: list[Written] = []  # For each of `photos`.
+    def __init__(self, photos: list[Photo]) -> None:
+        self._photos = photos
+        digests = digests_of(photos).tolist()
+        self.pending = [
+            Pending(photo.id, digest, None) for photo, digest in zip(photos, digests, strict=True)
+        ]
 
-    @property
-    def unchanged(self) -> int:
-        return len(self._digests) - len(self.photos)
+    def look_up(self, state: State) -> None:
+        """Find what the index has under these ids."""
+        for photo, indexed in zip(self.pending, _indexed(state, self.pending), strict=True):
+            photo.indexed = indexed
 
-    def drop_unchanged(self, cluster: Cluster, name: str) -> None:
-        found = zip(self._digests, cluster.get_many(name, list(self._digests), ["digest"]), strict=True)
-        stored = {photo_id: document["digest"] for photo_id, document in found if document} | self._coming
-        self.photos = [photo for photo in self.photos if stored.get(photo.id) != self._digests[photo.id]]
-
-    def encode(self, recipe: Recipe, dense: bool) -> None:
-        if self.photos:
-            batch = recipe.encode(self.photos)
-            digests = np.array([self._digests[photo_id] for photo_id in batch.ids], np.int64)
-            self._actions = index_actions(self.photos, batch, digests, dense)
-            self.sample = Sample.of(batch, digests)
-
-    def write(self, bulk: Bulk) -> None:
-        for landed in self._after:  # The last record with an id wins.
-            landed.wait()
-        self.results = bulk.write(self._actions)
+    def encode(self, changed: Sequence[bool], recipe: Recipe, dense: bool) -> Encoded:
+        photos = [photo for photo, wanted in zip(self._photos, changed, strict=True) if wanted]
+        pending = [photo for photo, wanted in zip(self.pending, changed, strict=True) if wanted]
+        batch = recipe.encode(photos)
+        documents = documents_of(photos, batch, np.array([p.digest for p in pending], np.int64), dense)
+        for photo, document, write, owner in zip(
+            photos, documents, pending, batch.owners.tolist(), strict=True
+        ):
+            if photo.url and (file := fields_for(photo)):
+                document |= file
+                write.file = file["file"]["key"]
+            write.document, write.owner = msgspec.json.encode(document), owner
+        return Encoded(batch, documents, pending)
 
 
-def index_actions(photos: Sequence[Photo], batch: Batch, digests: Ints, dense: bool) -> list[bytes]:
-    documents, now = documents_of(photos, batch, dense), int(time.time() * 1_000)
-    for document, digest in zip(documents, digests.tolist(), strict=True):
-        document["digest"], document["checksum"], document["ingested"] = digest, digest % CHECKSUM_LIMIT, now
-    return list(map(action, repeat("index"), batch.ids, map(msgspec.json.encode, documents)))
+class Uploader:
+    """Thread-safe. Each write applies only to the version that was read, so that no correction is lost."""
+
+    def __init__(self, state: State, pace: Pace, muted: Collection[int], guard_files: bool) -> None:
+        self._state, self._bulk, self._muted, self._guard_files = (
+            state,
+            writer(state, pace),
+            muted,
+            guard_files,
+        )
+
+    def write(self, photos: Sequence[Pending]) -> list[Written]:
+        results, waiting = [Written(0)] * len(photos), list(range(len(photos)))
+        for _ in range(_MOST_ATTEMPTS):
+            now = b'{"ingested":%d}' % (time.time() * 1_000)
+            written = self._bulk.write([self._action(photos[number], now) for number in waiting])
+            for number, result in zip(waiting, written, strict=True):
+                results[number] = result
+            conflicts = [number for number in waiting if results[number].status == _CONFLICT]
+            waiting = []
+            for number, indexed in zip(
+                conflicts, _indexed(self._state, [photos[n] for n in conflicts]), strict=True
+            ):
+                if self._is_another_file(photos[number], indexed):
+                    results[number] = Written(_CONFLICT, _TAKEN)
+                else:
+                    _follow(photos[number], indexed)
+                    waiting.append(number)
+            if not waiting:
+                break
+        return results
+
+    def _is_another_file(self, photo: Pending, indexed: Indexed | None) -> bool:
+        ours = (None, photo.file, photo.indexed and photo.indexed.file)
+        return bool(self._guard_files and photo.file and indexed and indexed.file not in ours)
+
+    def _action(self, photo: Pending, ingested: bytes) -> bytes:
+        indexed, objects = photo.indexed, [photo.document, ingested]
+        labels, muted = indexed.labels if indexed else {}, photo.owner in self._muted
+        if indexed and indexed.labelled:
+            objects.append(msgspec.json.encode(correction_fields(labels, indexed.labelled)))
+        if photo.ranking:
+            objects.append(photo.ranking)
+        elif labels or muted:
+            tags = msgspec.json.decode(photo.document).get("tags", ())
+            objects.append(msgspec.json.encode(rejected_field(tags, labels, muted)))
+        body = b"{%b}" % b",".join([json[1:-1] for json in objects])
+        return (
+            action("index", photo.id, body, indexed.version) if indexed else action("create", photo.id, body)
+        )
 
 
-def digests_of(photos: Sequence[Photo]) -> Ints:
-    """63 bits that change when a record does. An index has one recipe, so its document then changes too."""
-    records = (msgspec.structs.replace(photo, file=None) if photo.file else photo for photo in photos)
-    digests = b"".join([sha256(_CANONICAL.encode(record)).digest()[:8] for record in records])
-    return (np.frombuffer(digests, ">u8") >> np.uint64(1)).astype(np.int64)
+def _indexed(state: State, photos: Sequence[Pending]) -> list[Indexed | None]:
+    hits = state.cluster.get_hits(state.photos, [photo.id for photo in photos], INDEXED_FIELDS)
+    return [Indexed.of(hit) if hit else None for hit in hits]
+
+
+def _follow(photo: Pending, indexed: Indexed | None) -> None:
+    """A ranking that was made without the newest corrections is dropped."""
+    if (indexed.labels if indexed else {}) != (photo.indexed.labels if photo.indexed else {}):
+        photo.ranking = b""
+    photo.indexed = indexed

@@ -3,8 +3,8 @@
 import json
 from uuid import NAMESPACE_URL, uuid5
 
+from tagrank_es.elastic.schema.rankings import NOISY, RELEVANT
 from tagrank_es.elastic.state.definition import check_name
-from tagrank_es.index.relevance import NOISY, RELEVANT
 from tagrank_es.kibana.panels import (
     Json,
     Panel,

@@ -5,7 +5,7 @@ from tagrank_es.elastic.engine import corpus as engine
 from tagrank_es.elastic.errors import MissingIndexError, UnsuitableIndexError
 from tagrank_es.elastic.state import counts, sample
 from tagrank_es.errors import InputError, RecordError, SettingsError
-from tagrank_es.index import ingest
+from tagrank_es.index import intake
 from tagrank_es.index.index import Index
 from tagrank_es.index.ingest import Ingested
 from tagrank_es.index.options import IngestOptions, Pace
@@ -35,7 +35,7 @@ def test_a_private_photo_moves_no_generation(ranked):
 
 
 def test_the_last_record_of_an_id_wins_across_parallel_requests(index, monkeypatch):
-    monkeypatch.setattr(ingest, "_PHOTOS_AT_ONCE", 3)
+    monkeypatch.setattr(intake, "PHOTOS_AT_ONCE", 3)
     records = [{"id": str(number % 2), "tags": [f"v{number}"]} for number in range(40)]
     for _ in range(2):
         index.ingest(records, IngestOptions(pace=Pace(threads=8)))
@@ -77,8 +77,8 @@ def test_vectors_that_do_not_fit_are_reported_by_id(index):
 
 def test_a_large_collection_pages_its_tags_and_bounds_its_sample(index, monkeypatch):
     monkeypatch.setattr(sample, "SAMPLE_SIZE", 20)
-    monkeypatch.setattr(counts, "_TAGS_AT_ONCE", 3)
-    monkeypatch.setattr(ingest, "_PHOTOS_AT_ONCE", 16)
+    monkeypatch.setattr(counts, "_VALUES_AT_ONCE", 3)
+    monkeypatch.setattr(intake, "PHOTOS_AT_ONCE", 16)
     lowest = sorted(PUBLIC, key=reference.id_hash)
     index.ingest(RECORDS)
     index.ingest([lowest[1] | {"tags": ["changed"]}])
@@ -154,8 +154,8 @@ def test_another_index_of_the_name_is_left_alone(index, suffix):
 
 
 def test_another_format_is_refused(filled):
-    filled.cluster.request("PUT", [filled.name, "_mapping"], {"_meta": {"tagrank": {"format": 2}}})
-    with pytest.raises(UnsuitableIndexError, match="has format 2"):
+    filled.cluster.request("PUT", [filled.name, "_mapping"], {"_meta": {"tagrank": {"format": 3}}})
+    with pytest.raises(UnsuitableIndexError, match="has format 3"):
         filled.ingest(RECORDS)
 
 

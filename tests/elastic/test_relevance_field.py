@@ -8,11 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagrank_es import Settings
-from tagrank_es.index.relevance import UNSCORED, Stamp, relevance_of
-from tagrank_es.index.stored_settings import StoredSettings
-from tagrank_es.results import RankedPhoto, RankedTag
 from tagrank_es.sample.photos import sample_photos
+from tagrank_es.search.relevance import UNSCORED, relevance_of
 from tests.elastic.helpers import VOTE, contents
 
 PAGE = Path(__file__).parents[2] / "docs/relevance-field.md"
@@ -28,18 +25,6 @@ def test_the_table_of_values():
     votes = [relevance_of(score, False) for score in (None, -1, 0, 10, 40)]
     assert votes == pytest.approx([0.001, 0.02, 0.048, 0.5, 0.8], rel=0.02)
     assert [relevance_of(score, True) for score in (0, 0.37, 1)] == [0.002, 0.37, 1]
-
-
-def test_the_flat_fields_describe_the_owners_scored_tags():
-    listed = [("lake", 0.99, "visual"), ("Straße", 0.9, "user"), ("sky", 0.25, "user"), ("x", None, "user")]
-    photo = RankedPhoto("a", [RankedTag(*tag) for tag in listed], [RankedTag("nikon", 0.05, "user")])
-    stamp = Stamp(StoredSettings("token", Settings(method="learned"), False, "stamp"), 4)
-    fields = stamp.fields(photo, digest=1, private=False, now=0)
-    assert fields["relevance"] == [{"strasse": 0.9, "sky": 0.25, "x": 0.001}]
-    flat = [
-        fields["ranking"][name] for name in ("best_tag", "best_score", "mean", "scores", "relevant", "noisy")
-    ]
-    assert flat == ["strasse", 0.9, 0.4, [0.9, 0.25, 0.05], ["strasse"], ["nikon"]]
 
 
 def test_the_pages_queries_add_relevance_to_bm25(index):

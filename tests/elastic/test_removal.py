@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from tagrank_es.index.options import IngestOptions
-from tagrank_es.index.removal import Deleted, PruneRefusedError
+from tagrank_es.index.removal import PruneRefusedError
+from tagrank_es.results import Deleted
 from tests import reference
 from tests.elastic.helpers import PUBLIC, RECORDS, contents, hits
 
@@ -29,7 +30,7 @@ def test_nothing_of_a_removed_photo_stays_in_the_statistics(filled, how):
         "made private": lambda: filled.ingest([photo | {"private": True}]),
     }[how]()
     assert not any(trace in state_bytes(filled) for trace in traces)
-    assert filled.search("telltale").total == 0
+    assert filled.search("telltale", tagged=True).total == 0
     assert filled.corpus().statistics().photos == len(PUBLIC)
 
 

@@ -1,6 +1,5 @@
 import time
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,17 +7,16 @@ import pytest
 from tagrank_es import Ranker, Settings, rank
 from tagrank_es.elastic.errors import UnsuitableIndexError
 from tagrank_es.errors import SettingsError, UnknownPhotoError
-from tagrank_es.index import placement, reading, stored_settings
+from tagrank_es.index import parts
 from tagrank_es.index.options import IngestOptions, Pace, RerankOptions, Slice
 from tagrank_es.index.rerank import Reranked
-from tagrank_es.index.stored_settings import StoredSettings
 from tagrank_es.sample.photos import sample_photos
 from tests.elastic.helpers import PUBLIC, RECORDS, VOTE, rankings, versions
 
 
 @pytest.mark.parametrize("engine", ["memory", "cluster"])
 def test_it_stores_what_rank_gives(filled, engine, monkeypatch):
-    monkeypatch.setattr(reading, "_PHOTOS_A_RANGE", 25)
+    monkeypatch.setattr(parts, "PHOTOS_A_PART", 25)
     settings = replace(VOTE, suggest=2, min_score=0.0, keep=frozenset(["Sky"]))
     assert filled.rerank(settings, RerankOptions(engine=engine)) == Reranked(ranked=120)
     assert rankings(filled) == list(rank(RECORDS, settings))
@@ -77,27 +75,16 @@ def test_settings_that_cannot_rank_are_not_kept(ranked):
     assert ranked.settings() == VOTE
 
 
-def test_the_stamp_follows_the_models_content(tmp_path, monkeypatch):
-    def stamp(name, content, shipped=False):
-        (tmp_path / name).write_text(content)
-        monkeypatch.setattr(stored_settings, "_SHIPPED_MODEL", tmp_path / name)
-        settings = Settings(method="learned", model=None if shipped else tmp_path / name)
-        return StoredSettings.of("token", settings, False).stamp
-
-    assert stamp("a", "one") == stamp("b", "one") != stamp("a", "two")
-    assert stamp("c", "one", shipped=True) != stamp("c", "two", shipped=True)
-
-
 @pytest.mark.parametrize("engine", ["memory", "cluster"])
 def test_a_photo_changed_or_deleted_meanwhile_is_left(filled, engine, monkeypatch):
-    changed, deleted, rank_batch = PUBLIC[0] | {"tags": ["moss"]}, PUBLIC[1]["id"], Ranker.rank_batch
+    changed, deleted, index_batch = PUBLIC[0] | {"tags": ["moss"]}, PUBLIC[1]["id"], Ranker.index_batch
 
-    def interfere(ranker, batch):
+    def interfere(ranker, *arguments):
         filled.ingest([changed])
         filled.delete([deleted])
-        return rank_batch(ranker, batch)
+        return index_batch(ranker, *arguments)
 
-    monkeypatch.setattr(Ranker, "rank_batch", interfere)
+    monkeypatch.setattr(Ranker, "index_batch", interfere)
     assert filled.rerank(VOTE, RerankOptions(engine=engine)) == Reranked(ranked=118, overtaken=2)
     (card,) = filled.cards([changed["id"]])
     assert (card.tags, card.ranking) == (["moss"], None)
@@ -117,16 +104,3 @@ def test_the_rate_limit_spaces_the_writes(filled, monkeypatch):
     filled.rerank(VOTE, RerankOptions(pace=Pace(rate=10)))
     assert len(pauses) == 12
     assert pauses[-1] > 1
-
-
-def test_memory_is_used_where_it_fits_and_pays(monkeypatch):
-    def in_memory(photos, pending, settings=VOTE, **options):
-        snapshot = SimpleNamespace(census=SimpleNamespace(photos=photos), dimensions={})
-        return placement.in_memory(RerankOptions(**options), settings, snapshot, pending)
-
-    monkeypatch.setattr(placement, "_memory", lambda: 16 << 30)
-    assert in_memory(2_000_000, 2_000_000)
-    assert not in_memory(20_000_000, 20_000_000)
-    assert not in_memory(200_000, 100)
-    assert not in_memory(100, 100, slice=Slice(1, 2))
-    assert not in_memory(100, 100, replace(VOTE, retriever="mlt"))

@@ -5,9 +5,9 @@ import pytest
 from tagrank_es import rank
 from tagrank_es.errors import SettingsError
 from tagrank_es.index.options import RerankOptions
-from tagrank_es.index.relevance import relevance_of
-from tagrank_es.index.search import readings
 from tagrank_es.photo import Location
+from tagrank_es.search.relevance import relevance_of
+from tagrank_es.search.tagged import readings
 from tests import reference
 from tests.elastic.helpers import PRIVATE, PUBLIC, RECORDS, VOTE
 

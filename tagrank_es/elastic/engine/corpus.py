@@ -9,7 +9,8 @@ from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.elastic.client import Cluster, Json, hits_of
 from tagrank_es.elastic.engine.neighbours import NeighbourSearch
 from tagrank_es.elastic.engine.store import ElasticStore
-from tagrank_es.elastic.schema.documents import batch_fields, batch_of, public_among
+from tagrank_es.elastic.schema.documents import batch_fields, batch_of
+from tagrank_es.elastic.schema.filters import public_among
 from tagrank_es.elastic.state.definition import read_definition
 from tagrank_es.elastic.state.recipes import restore_recipe
 from tagrank_es.elastic.state.snapshot import Snapshot, no_statistics, read_snapshot, statistics_of
@@ -21,6 +22,7 @@ from tagrank_es.errors import UnknownPhotoError
 from tagrank_es.photo import Modality
 
 FRESH_SECONDS = 2.0  # How long the statistics are used before a new generation is looked for.
+WITHDRAWAL_SECONDS = 30.0  # The least time between two rebuilds of the sample for deleted photos alone.
 
 
 class ElasticCorpus:
@@ -30,23 +32,29 @@ class ElasticCorpus:
         self._cluster, self._name, self._given = cluster, name, recipe or Recipe()
         self.store = ElasticStore(cluster, name)
         self._state = State(cluster, name)
-        self._statistics: Statistics | None = None
-        self._snapshot: Snapshot | None = None
-        self._fresh_until, self._lock = 0.0, Lock()
+        self._loaded: tuple[Snapshot, Statistics] | None = None
+        self._fresh_until = self._next_withdrawal = 0.0
+        self._lock = Lock()
         self._open()
 
     def statistics(self) -> Statistics:
         # While one thread looks, the others go on with what there is.
-        if time.monotonic() >= self._fresh_until and self._lock.acquire(blocking=self._statistics is None):
+        if time.monotonic() >= self._fresh_until and self._lock.acquire(blocking=self._loaded is None):
             try:
-                self._statistics = self._newest()
-                self._fresh_until = time.monotonic() + FRESH_SECONDS
-            except LostBlobError:  # A still newer one came while it was being read.
-                self._statistics = self._newest()
+                self._look()
             finally:
                 self._lock.release()
-        assert self._statistics is not None
-        return self._statistics
+        assert self._loaded is not None
+        return self._loaded[1]
+
+    def current(self) -> tuple[Snapshot, Statistics]:
+        """The statistics as they are published at this moment, and their snapshot."""
+        with self._lock:
+            return self._look()
+
+    def expire(self) -> None:
+        """Look for new statistics at the next use."""
+        self._fresh_until = 0.0
 
     def nearest(self, batch: Batch, searches: Sequence[Search]) -> list[Voters]:
         return NeighbourSearch(self._cluster, self._name, self._definition.dense).find(batch, searches)
@@ -66,16 +74,27 @@ class ElasticCorpus:
         self.recipe = restore_recipe(definition.recipe, self._state, self._given)
         self._definition = definition
 
-    def _newest(self) -> Statistics:
+    def _look(self) -> tuple[Snapshot, Statistics]:
+        try:
+            self._loaded = self._newest()
+        except LostBlobError:  # A still newer one came while it was being read.
+            self._loaded = self._newest()
+        self._fresh_until = time.monotonic() + FRESH_SECONDS
+        return self._loaded
+
+    def _newest(self) -> tuple[Snapshot, Statistics]:
         snapshot = read_snapshot(self._state)
         if snapshot is None or snapshot.token != self._definition.token:
             self._open()  # The index may have been deleted and made again.
         if snapshot is None or snapshot.token != self._definition.token:
+            if self._loaded and self._loaded[0].token == self._definition.token:
+                return self._loaded  # The state index was lost, and the next job makes it again.
             raise no_statistics(self._name)
-        if self._statistics is not None and snapshot == self._snapshot:
-            return self._statistics
-        statistics, self._snapshot = statistics_of(self._state, snapshot), snapshot
-        return statistics
+        if self._loaded and self._loaded[0].sample == snapshot.sample:
+            if self._loaded[0].withdrawn == snapshot.withdrawn or time.monotonic() < self._next_withdrawal:
+                return self._loaded
+            self._next_withdrawal = time.monotonic() + WITHDRAWAL_SECONDS
+        return snapshot, statistics_of(self._state, snapshot)
 
 
 def stored_photos(cluster: Cluster, name: str, ids: Sequence[str], fields: Sequence[str]) -> list[Json]:

@@ -2,20 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-import msgspec
-
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.batch import Batch
 from tagrank_es.concepts.precision import DENSE_STEPS
 from tagrank_es.elastic.client import Cluster, Json, hits_of
-from tagrank_es.elastic.schema.documents import PUBLIC, spellings_of
+from tagrank_es.elastic.schema.documents import CARD_FIELDS, card_of
+from tagrank_es.elastic.schema.filters import PUBLIC
 from tagrank_es.elastic.schema.numbers import as_steps
 from tagrank_es.engines.store import Card, Clause, Hit, Hits, Query, StoredRanking
-from tagrank_es.photo import Location
-from tagrank_es.results import RankedPhoto
 
-CARD_FIELDS = ["private", "hidden", "owner", "title", "url", "location", "tags", "spellings", "inferred"]
-CARD_FIELDS += ["ranking.tags", "ranking.removed"]
 _RANKED = {"exists": {"field": "ranking.generation"}}
 
 
@@ -80,20 +75,6 @@ class ElasticStore:
 
 
 _WHOLE_WITH_SCORES = {"include_named_queries_score": "true", "allow_partial_search_results": "false"}
-
-
-def card_of(photo_id: str, document: Json) -> Card:
-    content, ranking = document.get("hidden", document), document.get("ranking")
-    return Card(
-        photo_id,
-        document["private"],
-        content.get("owner"),
-        content.get("title", ""),
-        content.get("url"),
-        msgspec.convert(content.get("location"), Location | None),
-        spellings_of(content),
-        msgspec.convert({"id": photo_id} | ranking, RankedPhoto) if ranking else None,
-    )
 
 
 def _query(query: Query, names: dict[Clause, str]) -> Json:

@@ -1,1 +1,1 @@
-"""The shape of a stored document."""
+"""The shape of a stored document. Everything that writes, reads or queries one goes through here."""

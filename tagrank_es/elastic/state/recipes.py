@@ -11,8 +11,8 @@ from msgspec import Struct
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.concepts.recipe import RECIPE_VERSION, Recipe
-from tagrank_es.elastic.errors import UnsuitableIndexError
-from tagrank_es.elastic.state.store import Blob, State
+from tagrank_es.elastic.errors import MissingIndexError, UnsuitableIndexError
+from tagrank_es.elastic.state.store import Blob, LostBlobError, State
 from tagrank_es.errors import TagrankError
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def restore_recipe(record: RecipeRecord, state: State, given: Recipe) -> Recipe:
         )
     vocabulary, places = given.text_vocabulary, given.places
     if vocabulary is None and record.text_vocabulary:
-        vocabulary = frozenset(msgspec.json.decode(state.get_blob(record.text_vocabulary)))
+        vocabulary = _stored_vocabulary(record.text_vocabulary, state)
     elif vocabulary is not None and _packed(vocabulary)[0] != getattr(record.text_vocabulary, "name", None):
         raise UnsuitableIndexError(f"the index was not made with this --text-vocabulary; {_REMEDY}")
     if places is None and record.places:
@@ -57,6 +57,15 @@ def restore_recipe(record: RecipeRecord, state: State, given: Recipe) -> Recipe:
     elif places is not None and places.fingerprint != getattr(record.places, "fingerprint", None):
         raise UnsuitableIndexError(f"the index was not made with these --places; {_REMEDY}")
     return Recipe(vocabulary, places)
+
+
+def _stored_vocabulary(blob: Blob, state: State) -> frozenset[str]:
+    try:
+        return frozenset(msgspec.json.decode(state.get_blob(blob)))
+    except (LostBlobError, MissingIndexError):
+        raise UnsuitableIndexError(
+            f"the text vocabulary was lost with {state.index!r}; ingest with the same --text-vocabulary"
+        ) from None
 
 
 def _packed(vocabulary: frozenset[str]) -> tuple[str, bytes]:

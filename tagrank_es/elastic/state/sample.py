@@ -1,5 +1,6 @@
 """The sample in the statistics: reading it from the photos, and packing it into bytes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from io import BytesIO
 from itertools import chain
@@ -11,14 +12,15 @@ import numpy as np
 from tagrank_es.columns.arrays import Ints
 from tagrank_es.columns.batch import HASH_LIMIT, Batch
 from tagrank_es.columns.sparse import SparseRows
-from tagrank_es.elastic.client import Cluster, hits_of
+from tagrank_es.elastic.client import Cluster, Json, hits_of
 from tagrank_es.elastic.paging import live_pages
-from tagrank_es.elastic.schema.documents import PUBLIC, batch_fields, batch_of, public_among
+from tagrank_es.elastic.schema.documents import voter_fields, voters_of
+from tagrank_es.elastic.schema.filters import PUBLIC, public_among
 from tagrank_es.elastic.schema.numbers import as_steps, from_steps
 from tagrank_es.engines.statistics import SAMPLE_SIZE, SAMPLED
 from tagrank_es.runtime.parallel import map_ahead
 
-_FIELDS = ["digest", *batch_fields(SAMPLED)]
+SAMPLE_FIELDS = ["digest", "spellings", "location", "taken", *voter_fields(SAMPLED)]
 _KEYS_AT_ONCE = 10_000
 _DOCUMENTS_AT_ONCE = 1_000
 
@@ -41,6 +43,12 @@ class Sample(NamedTuple):
         return cls(bare, digests)
 
     @classmethod
+    def read(cls, documents: Sequence[Json]) -> "Sample":
+        """From their `SAMPLE_FIELDS`."""
+        digests = np.array([document["digest"] for document in documents], np.int64)
+        return cls.of(voters_of(documents, SAMPLED), digests)
+
+    @classmethod
     def stack(cls, parts: list["Sample"]) -> "Sample":
         digests = np.concatenate([np.zeros(0, np.int64), *(part.digests for part in parts)])
         return cls(Batch.stack(part.batch for part in parts), digests)
@@ -51,9 +59,9 @@ class Sample(NamedTuple):
     def pack(self) -> bytes:
         batch, stream = self.batch, BytesIO()
         arrays: dict[str, Any] = {"hashes": batch.hashes, "owners": batch.owners, "digests": self.digests}
-        for name, bags in [("tags", batch.spellings), *batch.concepts.items()]:
-            names = np.frombuffer(msgspec.json.encode(bags.names), np.uint8)
-            columns = {"starts": bags.starts, "ids": bags.ids, "weights": bags.weights, "names": names}
+        for name, rows in [("tags", batch.spellings), *batch.concepts.items()]:
+            names = np.frombuffer(msgspec.json.encode(rows.names), np.uint8)
+            columns = {"starts": rows.starts, "ids": rows.ids, "weights": rows.weights, "names": names}
             arrays |= {f"{name}.{column}": array for column, array in columns.items()}
         arrays |= {f"{modality}.vectors": as_steps(rows) for modality, rows in batch.vectors.items()}
         arrays |= {"coordinates": batch.coordinates, "days": batch.days}
@@ -64,24 +72,21 @@ class Sample(NamedTuple):
     def unpack(cls, packed: bytes) -> "Sample":
         arrays = np.load(BytesIO(packed), allow_pickle=False)
 
-        def bags(name: str) -> SparseRows:
+        def rows(name: str) -> SparseRows:
             starts, ids, weights, names = (
                 arrays[f"{name}.{c}"] for c in ("starts", "ids", "weights", "names")
             )
             return SparseRows(starts, ids, weights, msgspec.json.decode(names.tobytes()))
 
-        vectors = {modality: f"{modality}.vectors" for modality in SAMPLED}
-        if is_format_1 := "days" not in arrays:  # It has just the visual modality, and no places or times.
-            vectors = {"visual": "vectors"}
         batch = replace(
             Batch.bare(arrays["hashes"], arrays["owners"]),
-            spellings=bags("tags"),
-            concepts={modality: bags(modality) for modality in SAMPLED if f"{modality}.ids" in arrays},
-            vectors={modality: from_steps(arrays[key]) for modality, key in vectors.items() if key in arrays},
+            spellings=rows("tags"),
+            concepts={modality: rows(modality) for modality in SAMPLED if f"{modality}.ids" in arrays},
+            vectors={m: from_steps(arrays[f"{m}.vectors"]) for m in SAMPLED if f"{m}.vectors" in arrays},
+            coordinates=arrays["coordinates"],
+            days=arrays["days"],
         )
-        if is_format_1:  # Digests that match no document, so that the next sample reads them all again.
-            return cls(batch, np.full(len(batch), -1))
-        return cls(replace(batch, coordinates=arrays["coordinates"], days=arrays["days"]), arrays["digests"])
+        return cls(batch, arrays["digests"])
 
 
 class LowestHashes:
@@ -102,7 +107,7 @@ class LowestHashes:
             self._highest, self._size = int(self.parts[0].batch.hashes[-1]), SAMPLE_SIZE
 
 
-def gather_sample(cluster: Cluster, index: str, known: list[Sample]) -> Sample:
+def gather_sample(cluster: Cluster, index: str, known: Sequence[Sample]) -> Sample:
     """The index's sample. Only the photos that are not among the `known` ones, unchanged, are read."""
     hashes, digests = _lowest_hashes(cluster, index)
     parts = [part.take(np.flatnonzero(np.isin(part.digests, digests))) for part in known]
@@ -125,8 +130,5 @@ def _lowest_hashes(cluster: Cluster, index: str) -> tuple[Ints, Ints]:
 
 
 def _read(cluster: Cluster, index: str, hashes: Ints) -> Sample:
-    query = public_among(hashes.tolist())
-    hits = hits_of(cluster.search(index, {"query": query, "size": len(hashes), "_source": _FIELDS}))
-    documents = [hit["_source"] for hit in hits]
-    digests = np.array([document["digest"] for document in documents], np.int64)
-    return Sample.of(batch_of([""] * len(hits), documents, SAMPLED), digests)
+    body = {"query": public_among(hashes.tolist()), "size": len(hashes), "_source": SAMPLE_FIELDS}
+    return Sample.read([hit["_source"] for hit in hits_of(cluster.search(index, body))])

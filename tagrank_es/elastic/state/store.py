@@ -1,4 +1,4 @@
-"""The small hidden index beside the photos, which holds the statistics and the ranking settings."""
+"""The small hidden index beside the photos, which holds only what can be worked out again."""
 
 from base64 import b64decode
 from collections.abc import Iterator
@@ -8,12 +8,13 @@ from msgspec import Struct, json
 
 from tagrank_es import mappings
 from tagrank_es.elastic.bulk import Bulk, Version, action, version_of
-from tagrank_es.elastic.client import Cluster, Json, hits_of
+from tagrank_es.elastic.client import Cluster, Json
 from tagrank_es.elastic.errors import ClusterError, MissingIndexError, UnavailableError, UnsuitableIndexError
+from tagrank_es.elastic.paging import frozen_pages
+from tagrank_es.runtime.parallel import chunks
 
 _PART_BYTES = 48 << 10
 _PARTS_AT_ONCE = 256
-_MOST_HITS = 10_000
 
 
 class Blob(Struct, frozen=True):
@@ -37,10 +38,10 @@ class State:
 
     @property
     def index(self) -> str:
-        return f"{self.photos}-v{mappings.FORMAT}-state"
+        return f"{self.photos}-v1-state"
 
     def ensure(self) -> None:
-        """Call before writing, or Elasticsearch would make the index with a mapping of its own."""
+        """Make the index if it is missing, before a write does so with a mapping of the server's own."""
         try:
             found = self.cluster.request("GET", [self.index, "_mapping"])
         except MissingIndexError:
@@ -50,6 +51,7 @@ class State:
             raise UnsuitableIndexError(f"an index named {self.index!r} is in the way; choose another name")
 
     def get(self, name: str) -> tuple[Json | None, Version | None]:
+        """The document of this name and its version, or None twice."""
         try:
             found = self.cluster.request("GET", [self.index, "_doc", name])
         except ClusterError as error:
@@ -60,6 +62,8 @@ class State:
 
     def swap(self, name: str, document: object, replaced: Version | None) -> bool:
         """False, with nothing written, if another process has written it since `replaced` was read."""
+        if replaced is None:
+            self.ensure()
         write = action("index" if replaced else "create", name, json.encode(document), replaced)
         return bool(Bulk(self.cluster, self.index).write_all([write]))
 
@@ -70,28 +74,30 @@ class State:
             action("index", part, json.encode({"part_of": generation, "data": data[at : at + _PART_BYTES]}))
             for part, at in zip(blob.ids(), starts, strict=True)
         ]
+        self.ensure()
         Bulk(self.cluster, self.index).write_all(writes)
         return blob
 
     def get_blob(self, blob: Blob) -> bytes:
         return b"".join(self._parts(blob.ids()))
 
+    def has_blobs(self, blobs: list[Blob]) -> bool:
+        """A copy of the index that was made in mid-run may lack some parts."""
+        ids = chunks((part for blob in blobs for part in blob.ids()), _PARTS_AT_ONCE)
+        self.ensure()
+        return all(None not in self.cluster.get_many(self.index, some, ["part_of"]) for some in ids)
+
     def purge(self, generation: int, kept: list[Blob]) -> None:
         """Delete the other blobs up to this generation, also those that a killed run left."""
-        wanted = {"ids": {"values": [part for blob in kept for part in blob.ids()]}}
-        query = {"bool": {"filter": {"range": {"part_of": {"lte": generation}}}, "must_not": wanted}}
-        while True:
-            self.cluster.refresh(self.index)
-            hits = hits_of(
-                self.cluster.search(self.index, {"query": query, "size": _MOST_HITS, "_source": False})
-            )
-            if not hits:
-                return
-            Bulk(self.cluster, self.index).write_all([action("delete", hit["_id"]) for hit in hits])
+        wanted = {part for blob in kept for part in blob.ids()}
+        self.cluster.refresh(self.index)
+        body = {"query": {"range": {"part_of": {"lte": generation}}}, "_source": False}
+        parts = [hit["_id"] for hits in frozen_pages(self.cluster, self.index, body) for hit in hits]
+        Bulk(self.cluster, self.index).write_all([action("delete", p) for p in parts if p not in wanted])
 
     def _parts(self, ids: list[str]) -> Iterator[bytes]:
         for start in range(0, len(ids), _PARTS_AT_ONCE):
             for part in self.cluster.get_many(self.index, ids[start : start + _PARTS_AT_ONCE], ["data"]):
                 if part is None:
-                    raise LostBlobError(f"a part of {self.index!r} is missing; run 'tagrank ingest' again")
+                    raise LostBlobError(f"a part of {self.index!r} is missing; run 'tagrank rerank'")
                 yield b64decode(part["data"])
