@@ -11,7 +11,7 @@ from tagrank_es.photo import tag_key
 from tagrank_es.vision import DEFAULT_MODEL
 from tagrank_es.vision.concepts import arbitrary_vectors
 from tagrank_es.vision.encoders import ModelEncoder
-from tagrank_es.vision.saliency import as_weights, saliency, smooth
+from tagrank_es.vision.saliency import matching_region, saliency, smooth
 from tagrank_es.vision.tags import TagEmbedder
 
 if TYPE_CHECKING:
@@ -75,7 +75,9 @@ def tag_region(image: Path | str | bytes, tag: str) -> Region | None:
     embedder = TagEmbedder()
     direction = embedder.embed_query(tag_key(tag)) - arbitrary_vectors(embedder).mean(0)
     matches = smooth(tower.patch_vectors(patches) @ direction, patches.similarity)
-    return Region.of(as_weights(matches)) if matches.max() >= _LEAST_MATCH else None
+    if matches.max() < _LEAST_MATCH:
+        return None
+    return Region.of(matching_region(matches, patches.similarity))
 
 
 def _look_at(image: Path | str | bytes) -> "tuple[ImageTower, Patches]":

@@ -25,7 +25,15 @@ def saliency(similarity: Floats) -> Floats:
     on_border = np.abs(offsets).max(1) == offsets.max()
     to_border = np.sort(_to_others(similarity)[:, on_border], axis=1)[:, -_BORDER_MATCHES:].mean(1)
     central = np.exp(-(offsets**2).sum(1) / (2 * _CENTRE_RADIUS**2))
-    return as_weights(_from_0_to_1(smooth(-to_border, similarity)) * central)
+    return _as_weights(_from_0_to_1(smooth(-to_border, similarity)) * central)
+
+
+def matching_region(matches: Floats, similarity: Floats) -> Floats:
+    """A weight from 0 to 1 for each patch, from its smoothed match with a tag.
+
+    Empty patches echo the subject beside them, so the least salient ones count half.
+    """
+    return _as_weights(_from_0_to_1(matches) * (1 + np.sqrt(saliency(similarity))))
 
 
 def smooth(values: Floats, similarity: Floats) -> Floats:
@@ -37,7 +45,7 @@ def smooth(values: Floats, similarity: Floats) -> Floats:
     return np.median(sliding_window_view(np.pad(means, 1, "edge"), (3, 3)), axis=(2, 3)).ravel()
 
 
-def as_weights(values: Floats) -> Floats:
+def _as_weights(values: Floats) -> Floats:
     """From 0 for the least to 1 for the greatest, and squared, so that middling patches count for little."""
     return _from_0_to_1(values) ** 2
 
