@@ -29,11 +29,11 @@ class Progress(tqdm):  # type: ignore[type-arg]
         self._doing, self._last_line = desc, time.monotonic()
         self._unit, self._step = (" MB", 10**6) if scaled else (unit, 1)
 
-    def update(self, n: float | None = 1) -> None:
+    def update(self, n: float = 1) -> None:
         if not self.disable:
             super().update(n)
             return
-        self.n += n or 0
+        self.n += n
         if n and time.monotonic() - self._last_line >= SECONDS_PER_LINE:
             counts = " of ".join(f"{count / self._step:,.0f}" for count in (self.n, self.total) if count)
             _LOG.info("%s: %s%s", self._doing, counts, self._unit)

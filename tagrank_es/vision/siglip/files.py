@@ -43,7 +43,7 @@ class ModelFiles(NamedTuple):
     def tower(self, tower: str) -> Weights:
         """The weights of the "text" or the "vision" tower. Each is read when it is asked for."""
         file = safe_open(self.weights, "numpy")
-        return lambda name: file.get_tensor(f"{tower}_model.{name}")
+        return lambda name: file.get_tensor(f"{tower}_model.{name}")  # type: ignore[no-untyped-call]
 
 
 def _download(name: str, local_files_only: bool) -> Path:

@@ -56,7 +56,7 @@ def signature(weights: Weights) -> Floats:
 
 
 def is_made_for(weights: Weights) -> bool:
-    return np.array_equal(signature(weights), *_shipped("signature"))
+    return np.array_equal(signature(weights), _shipped("signature")[0])
 
 
 def _shipped(*names: str) -> list[Floats]:
