@@ -120,15 +120,18 @@ def exact_photo(record: Mapping[str, Any]) -> Photo | None:
 def _parse(record: dict[str, Any], decoder: msgspec.json.Decoder[Any]) -> Photo:
     arrays = {}
     if type(vectors := record.get("vectors")) is dict:  # JSON would make an object of each of their numbers.
-        arrays = {name: vectors[name] for name in VECTOR_NAMES if _is_vector(vectors.get(name))}
-        record["vectors"] = {name: vector for name, vector in vectors.items() if name not in arrays}
+        arrays = {
+            name: array for name, array in vectors.items() if name in VECTOR_NAMES and _is_vector(array)
+        }
+        record["vectors"] = None if len(arrays) == len(vectors) else vectors | dict.fromkeys(arrays)
     try:
         text = _ENCODER.encode(record)
     except (TypeError, ValueError, OverflowError, RecursionError) as error:
         raise RecordError(str(error)) from None
     photo = to_photo(decode(text, decoder))
-    if arrays:
-        photo.vectors |= {name: _vector(array) for name, array in arrays.items() if np.count_nonzero(array)}
+    for name, array in arrays.items():
+        if np.count_nonzero(array):
+            photo.vectors[name] = _vector(array)
     return photo
 
 
@@ -224,7 +227,7 @@ def _concepts(given: dict[str, float | None]) -> dict[str, float]:
 def _vector(given: list[float] | NDArray[Any]) -> NDArray[np.float32]:
     if len(given) > MAX_DIMENSIONS:
         raise RecordError(f"`vectors` has more than the limit of {MAX_DIMENSIONS:,} numbers")
-    array = np.asarray(given, np.float64 if isinstance(given, list) else None)
+    array = np.array(given, np.float64) if isinstance(given, list) else given
     if array.dtype.kind == "f" and not float(abs(array).max()) <= _LARGEST:  # NaN fails this too.
         raise RecordError("`vectors` holds a gap, or a number too large for 32 bits")
     return array.astype(np.float32)

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import IO, Any
 
 import numpy as np
@@ -65,7 +65,7 @@ def _pandas_rows(frame: Any, columns: Columns) -> Iterator[dict[str, Any]]:
 
 
 def _rows(batches: Iterable[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
-    return (row for batch in batches for row in _python(batch.to_struct_array()))
+    return chain.from_iterable(_python(batch.to_struct_array()) for batch in batches)
 
 
 def _python(array: pa.Array) -> list[Any]:

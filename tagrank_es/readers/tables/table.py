@@ -49,7 +49,7 @@ def _named(table: Table, used: list[str], owner: str) -> Iterator[Row]:
         if isinstance(cells, RecordError):
             yield line, cells
             continue
-        row = {name: None if cells[place] in _NULLS else cells[place] for name, place in places}
+        row = {name: None if (cell := cells[place]) in _NULLS else cell for name, place in places}
         if owner and str(row[owner]).lower() in BLANKS:  # Or these photos would all be one owner's.
             row[owner] = None
         yield line, row

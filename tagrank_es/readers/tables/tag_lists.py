@@ -76,6 +76,8 @@ def tag_names(tags: Any) -> Any:
     >>> tag_names([{"name": "sea", "confidence": 0.9}, "sky"])
     ['sea', 'sky']
     """
+    if type(tags) is list and dict not in map(type, tags):
+        return tags
     if isinstance(tags, dict):  # One object, or Flickr's {"tag": [...]}.
         only: Any = next(iter(tags.values()), []) if len(tags) < 2 else None
         tags = only if isinstance(only, list) else [tags]
@@ -85,7 +87,7 @@ def tag_names(tags: Any) -> Any:
         tags = [tags]
     elif hasattr(tags, "tolist"):
         tags = tags.tolist()
-    if isinstance(tags, list | tuple) and dict in map(type, tags):
+    if isinstance(tags, list | tuple):
         return [_name(tag) if isinstance(tag, dict) else tag for tag in tags]
     return tags
 

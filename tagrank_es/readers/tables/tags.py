@@ -21,7 +21,6 @@ SEPARATORS = {
 MARKS = ",;|\n\t，、"
 _NAMES = {mark: name for name, mark in SEPARATORS.items()}
 _CELLS_TO_A_STRAY = 10  # So many that agree outweigh one with another mark.
-_MARK = re.compile(f"[{MARKS}]")
 _QUOTED = re.compile(r'"[^"]*+"')
 
 
@@ -63,7 +62,7 @@ class TagCells:
 
     def _count(self, cell: str) -> None:
         bare = (_QUOTED.sub("_", cell) if '"' in cell else cell).strip()
-        marks = frozenset(_MARK.findall(bare))
+        marks = frozenset(filter(bare.__contains__, MARKS))
         words = 0 if marks else len(bare.split())
         if marks:
             self._marks[marks] += 1

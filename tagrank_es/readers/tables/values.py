@@ -88,7 +88,7 @@ class Values:
 def _id(value: Any) -> Any:
     if value is None:
         raise RecordError("`id` is missing (--field id=COLUMN takes it from another column)")
-    if isinstance(value, str) and _ROUNDED.fullmatch(value):
+    if isinstance(value, str) and "E+" in value and _ROUNDED.fullmatch(value):
         raise RecordError(f"a spreadsheet has rounded the id to {value}; save the column as text")
     return _whole(value)
 
@@ -113,13 +113,16 @@ def _by_modality(record: dict[str, Any], kind: str) -> dict[Any, Any]:
         raise RecordError(f"`{kind}` is not an object by modality; --field {kind}.visual=COLUMN reads one")
     for name in sorted(_FIELDS_OF[kind].intersection(record)):
         whole = whole | {name.partition(".")[2]: _unpacked(record.pop(name), name)}
-    return {name: _as_map(value) for name, value in whole.items()} if kind == "concepts" else whole
+    if kind == "concepts" and list in map(type, whole.values()):
+        return {name: _as_map(value) for name, value in whole.items()}
+    return whole
 
 
 def _as_map(concepts: Any) -> Any:
     """pandas holds Parquet's map as a list of pairs."""
-    with suppress(TypeError, ValueError):
-        return dict(concepts) if isinstance(concepts, list) else concepts
+    if isinstance(concepts, list):
+        with suppress(TypeError, ValueError):
+            return dict(concepts)
     return concepts
 
 
