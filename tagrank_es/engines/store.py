@@ -96,8 +96,8 @@ class PhotoStore(Protocol):
     def find(self, query: Query, window: range) -> Hits:
         """The public photos at these places of the query's results."""
 
-    def nearest(self, vector: Floats, k: int) -> dict[str, float]:
-        """The ids and cosines of the k public photos whose visual vectors are nearest to a unit vector."""
+    def nearest(self, vector: Floats, model: str, k: int) -> dict[str, float]:
+        """The ids and cosines of the k public photos whose visual vectors are nearest to a model's vector."""
 
     def cards(self, ids: Sequence[str]) -> list[Card | None]:
         """One for each id, or None where there is no such photo. Private ones are marked so."""

@@ -5,6 +5,7 @@ from typing import get_args
 
 from tagrank_es.engines.store import PhotoStore
 from tagrank_es.errors import SettingsError
+from tagrank_es.search.free_text import search_text
 from tagrank_es.search.results import Found, Order
 from tagrank_es.search.tagged import search_tagged
 from tagrank_es.settings import Settings
@@ -37,4 +38,7 @@ def search(
         raise SettingsError(f"order must be one of {', '.join(get_args(Order))}, not {order!r}")
     if offset < 0 or not offset <= offset + size <= MAX_DEPTH:
         raise SettingsError(f"a search reaches the first {MAX_DEPTH:,} photos")
-    return search_tagged(store, query, order, range(offset, offset + size))
+    window = range(offset, offset + size)
+    if tagged or order == "match" or not isinstance(query, str):
+        return search_tagged(store, query, order, window)
+    return search_text(store, settings, query, window)

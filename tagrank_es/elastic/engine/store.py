@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.batch import Batch
+from tagrank_es.columns.vectors import one_model
 from tagrank_es.concepts.precision import DENSE_STEPS
 from tagrank_es.elastic.client import Cluster, Json, hits_of
 from tagrank_es.elastic.schema.documents import CARD_FIELDS, card_of
@@ -53,10 +54,11 @@ class ElasticStore:
         scales = answer["aggregations"]["scales"]["buckets"]
         return Hits(answer["hits"]["total"]["value"], hits, mixed=len(scales) > 1)
 
-    def nearest(self, vector: Floats, k: int) -> dict[str, float]:
+    def nearest(self, vector: Floats, model: str, k: int) -> dict[str, float]:
         knn = {"field": "vectors.visual", "query_vector": as_steps(vector).tolist(), "k": k, "filter": PUBLIC}
-        answer = self._cluster.search(self._name, {"knn": knn, "size": k, "_source": False})
-        return {hit["_id"]: _inner_product(hit["_score"]) / DENSE_STEPS**2 for hit in hits_of(answer)}
+        hits = hits_of(self._cluster.search(self._name, {"knn": knn, "size": k, "_source": ["vector_model"]}))
+        one_model([model, *(hit["_source"].get("vector_model") for hit in hits)])
+        return {hit["_id"]: _inner_product(hit["_score"]) / DENSE_STEPS**2 for hit in hits}
 
     def cards(self, ids: Sequence[str]) -> list[Card | None]:
         documents = zip(ids, self._cluster.get_many(self._name, ids, CARD_FIELDS), strict=True)

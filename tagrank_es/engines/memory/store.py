@@ -12,6 +12,7 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Floats, Ints
 from tagrank_es.columns.batch import Batch
+from tagrank_es.columns.vectors import VectorCheck
 from tagrank_es.concepts.precision import nine_bits
 from tagrank_es.engines.store import Card, Clause, Field, Hit, Hits, Query, StoredRanking
 from tagrank_es.photo import tag_key
@@ -48,7 +49,7 @@ class MemoryStore:
         self._best_tags: list[str | None] = []
         self._captions: dict[Field, list[str]] = {"title": [], "description": []}
         self._postings = defaultdict[Field, defaultdict[str, _Postings]](lambda: defaultdict(_Postings))
-        self._vectors: list[tuple[Ints, Floats]] = []  # Rows, and their visual vectors.
+        self._vectors: list[tuple[int, Floats, str | None]] = []  # A first row, vectors, and their model.
 
     def fill(self, index_many: Callable[[Batch], Iterable[StoredRanking]]) -> None:
         with self._lock:
@@ -65,7 +66,7 @@ class MemoryStore:
             for place, (tags, stored) in enumerate(photos):
                 self._append(batch, place, tags, stored)
             if "visual" in batch.vectors:
-                self._vectors.append((np.arange(first, len(self._cards)), batch.vectors["visual"]))
+                self._vectors.append((first, batch.vectors["visual"], batch.vector_model))
 
     def delete(self, ids: Iterable[str]) -> None:
         """Forget these photos, if they are there."""
@@ -97,11 +98,13 @@ class MemoryStore:
                     hits[place].clauses[clause] = value
             return Hits(len(rows), hits)
 
-    def nearest(self, vector: Floats, k: int) -> dict[str, float]:
+    def nearest(self, vector: Floats, model: str, k: int) -> dict[str, float]:
         with self._lock:
             cosines = np.zeros(len(self._cards), np.float32)
-            for rows, vectors in self._vectors:
-                cosines[rows] = vectors @ vector
+            for first, vectors, made_by in self._vectors:
+                photos = VectorCheck("the photos", {"visual": vectors.shape[1]}, made_by)
+                photos.check({"visual": len(vector)}, model)
+                cosines[first : first + len(vectors)] = vectors @ vector
             rows = np.flatnonzero(np.array(self._findable, np.bool_) & (cosines != 0))
             best = rows[np.argsort(-cosines[rows], kind="stable")[:k]]
             return {_CARDS.decode(self._cards[row]).id: float(cosines[row]) for row in best}

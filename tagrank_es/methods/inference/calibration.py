@@ -1,0 +1,31 @@
+"""The coefficients of inference that all collections share. scripts/fit_inference.py fits them."""
+
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+from msgspec import Struct
+
+
+class Calibration(Struct, frozen=True):
+    """How each kind of evidence becomes a probability.
+
+    Attributes:
+        curves: For "concepts" and for "vectors", the weights of `Appearance.curve_terms`: first in the
+            slope, and then in the intercept, of the log-odds that an owner types a tag.
+        associations: What the other "tags", the "place" and the "caption" each count for.
+        typing_rates: Of the photos that show a "subject", or are of a "place", the share tagged so.
+        image_text: For a suggestion that the pixels are asked about: a constant, and the weights of the
+            inferred log-odds and of the two scores that `suggestions.image_text_terms` gives.
+    """
+
+    curves: dict[str, tuple[list[float], list[float]]]
+    associations: dict[str, float]
+    typing_rates: dict[str, float]
+    image_text: tuple[float, float, float, float]
+
+
+@cache
+def shipped_calibration() -> Calibration:
+    """The coefficients in the package's data."""
+    return msgspec.json.decode((files("tagrank_es.data") / "inference.json").read_bytes(), type=Calibration)

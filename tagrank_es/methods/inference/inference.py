@@ -1,0 +1,161 @@
+"""The probability that a photo deserves each tag, from its look, place, caption and other tags.
+
+Each kind of evidence first gives the probability that an owner would type the tag, which the collection
+itself can teach. Owners type only some of the tags that apply, so that is then scaled up by the typing rate,
+as in learning from positive and unlabelled examples (Elkan and Noto, 2008). The work is done in hazards,
+-log(1 - p), which add up where independent probabilities would combine as "any of these".
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tagrank_es.columns.arrays import Floats, Ints
+from tagrank_es.columns.batch import Batch
+from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.engines.statistics import Statistics
+from tagrank_es.lexicon.lexicon import Lexicon
+from tagrank_es.methods.context import QueryContext
+from tagrank_es.methods.inference.appearance import Appearance
+from tagrank_es.methods.inference.associations import POWER, Associations
+from tagrank_es.methods.inference.calibration import Calibration, shipped_calibration
+from tagrank_es.methods.inference.locations import Extents, cells_of
+from tagrank_es.methods.inference.vocabulary import FEWEST_VOICES, Vocabulary
+from tagrank_es.photo import Kind, Modality
+
+NEEDED: tuple[Modality, ...] = ("visual", "caption")
+
+# Unknown words are mostly awards and groups, which go with each other whatever the photo shows. And a
+# festival's place says nothing of another day.
+_SPEAKS_FOR: dict[str, tuple[Kind, ...]] = {
+    "tags": ("subject", "place", "event", "style"),
+    "place": ("subject", "place", "other"),
+    "caption": ("subject", "place", "event", "style", "other"),
+}
+_LEAST_SCORE = 0.3  # However common a tag is, a photo must look more like it than the average one does.
+_PHOTOS_AT_ONCE = 512  # Their scores stay in the processor's cache.
+
+
+class Inference:
+    """What a snapshot's sample teaches. Get it from `inference_for`."""
+
+    def __init__(self, statistics: Statistics, lexicon: Lexicon) -> None:
+        self.statistics, self._lexicon, sample = statistics, lexicon, statistics.sample
+        self.vocabulary = vocabulary = statistics.derive(Vocabulary, lexicon)
+        self._extents = Extents(vocabulary, sample.coordinates)
+        self._associations = {
+            source: Associations(
+                vocabulary, cues, vocabulary.of_kinds(*_SPEAKS_FOR[source]), source == "tags"
+            )
+            for source, cues in _cues(sample, vocabulary.senses).items()
+        }
+        self._teachers = {True: sample.has_vector("visual").sum(), False: sample.has_concepts("visual").sum()}
+
+    def infer(
+        self, context: QueryContext, own: SparseRows, least: float, calibration: Calibration | None = None
+    ) -> tuple[SparseRows, Floats]:
+        """Each photo's likely senses, weighted by their probabilities; and each entry's priority.
+
+        The priority is the probability, raised for a tag that owners type more seldom than a tagger sees it.
+
+        Args:
+            context: The photos.
+            own: The senses of their own tags. These are judged too, but none is evidence for itself.
+            least: Other senses with a lower priority are left out.
+            calibration: In place of the shipped one.
+        """
+        calibration, batch = calibration or shipped_calibration(), context.batch
+        typed, rates = self.vocabulary.matrix(own), self.typing_rates(calibration)
+        hazards = self._by_association(context, own, calibration)
+        views, lifts = np.zeros(len(batch), np.int64), np.ones((3, len(self.vocabulary)))
+        for view, (model, rows) in enumerate(self.appearances(context), 1):
+            rate, views[rows] = rates[: model.size], view
+            lift = lifts[view, : model.size] = (model.concept_shares * rate / (model.shares + 1e-6)).clip(1)
+            hazards = hazards + _by_look(model, batch, rows, typed, calibration, least * rate / lift)
+        hazards.sort_indices()
+        found = SparseRows.from_matrix(hazards, self.vocabulary.names)
+        rows, ids, probabilities = found.rows, found.ids, -np.expm1(-found.weights / rates[found.ids])
+        priorities = probabilities * lifts[views[rows], ids]
+        kept = self.vocabulary.may_spread(ids, batch.owners[rows], (batch.owners == batch.hashes)[rows])
+        kept &= self._extents.allow(ids, rows, batch.coordinates) & (priorities >= least)
+        kept |= values_at(typed, rows, ids) > 0
+        return replace(found, weights=probabilities).where(kept), priorities[kept]
+
+    def typing_rates(self, calibration: Calibration) -> Floats:
+        """For each sense, the share of the photos that deserve it whose owners type it."""
+        rates = calibration.typing_rates
+        return np.where(
+            self.vocabulary.of_kinds("subject", "style", "time"), rates["subject"], rates["place"]
+        )
+
+    def visibility(self, context: QueryContext, rows: Ints, ids: Ints) -> Floats:
+        """For pairs of a photo and a sense's number (or -1), how far the look can tell, from 0 to 1."""
+        views, table = np.zeros(len(context.batch), np.int64), np.zeros((3, len(self.vocabulary) + 1))
+        for view, (model, photos) in enumerate(self.appearances(context), 1):
+            views[photos], table[view, : model.size] = view, model.visibility
+        return table[views[rows], ids]
+
+    def appearances(self, context: QueryContext) -> Iterator[tuple[Appearance, Ints]]:
+        """Each way of comparing looks that the sample can teach, with the photos to compare in that way."""
+        dense = context.by_vector("visual")
+        for is_dense, asking in ((True, dense), (False, context.batch.has_concepts("visual") & ~dense)):
+            if asking.any() and self._teachers[is_dense] > FEWEST_VOICES and len(self.vocabulary):
+                model = self.statistics.derive(Appearance, self.vocabulary, self._lexicon, is_dense)
+                yield model, np.flatnonzero(asking)
+
+    def associated(self, context: QueryContext, own: SparseRows) -> dict[str, Any]:
+        """For each source but the look, a sparse matrix of the hazards that an owner types each sense."""
+        cues = _cues(context.corpus.recipe.complete(context.batch, NEEDED), own)
+        return {source: -(-self._associations[source].shares(cues[source])).log1p() for source in cues}
+
+    def _by_association(self, context: QueryContext, own: SparseRows, calibration: Calibration) -> Any:
+        """What goes with a tag on other photos counts only as far as this photo's look cannot tell."""
+        found = self.associated(context, own)
+        first, *others = ((calibration.associations[source] * found[source]).power(POWER) for source in found)
+        hazards = sum(others, first).power(1 / POWER).tocoo()
+        hazards.data = hazards.data * (1 - self.visibility(context, hazards.row, hazards.col))
+        return hazards.tocsr()
+
+
+def inference_for(context: QueryContext) -> Inference:
+    """The inference of the context's corpus, learned once for each snapshot."""
+    corpus = context.corpus.including(NEEDED)
+    statistics = context.statistics if corpus is context.corpus else corpus.statistics()
+    return statistics.derive(Inference, context.lexicon)
+
+
+def values_at(matrix: Any, rows: Ints, columns: Ints) -> Floats:
+    """The entries of a SciPy sparse matrix at these places. Column -1 holds zeros."""
+    values, known = np.zeros(len(rows)), columns >= 0
+    if known.any():
+        values[known] = matrix[rows[known], columns[known]]
+    return values
+
+
+def _cues(batch: Batch, senses: SparseRows) -> dict[str, SparseRows]:
+    caption = batch.concepts.get("caption", SparseRows.empty(len(batch)))
+    return {"tags": senses, "place": cells_of(batch.coordinates), "caption": caption}
+
+
+def _by_look(
+    model: Appearance, batch: Batch, rows: Ints, typed: Any, calibration: Calibration, least: Floats
+) -> Any:
+    """A sparse matrix of the hazards that reach `least`, and of those of the typed senses."""
+    slopes, intercepts = model.curve(calibration)
+    thresholds = (
+        model.score_at((np.log(np.expm1(least)) - intercepts) / slopes).clip(_LEAST_SCORE).astype(np.float32)
+    )
+    features, found = model.features(batch), []
+    for start in range(0, len(rows), _PHOTOS_AT_ONCE):
+        some = rows[start : start + _PHOTOS_AT_ONCE]
+        own = typed[some]
+        scores = model.scores(features[some], own)
+        wanted = scores >= thresholds
+        wanted[own[:, : model.size].nonzero()] = True
+        places, ids = np.divmod(np.flatnonzero(wanted), model.size)
+        log_odds = slopes[ids] * model.damped(scores[places, ids].astype(np.float64)) + intercepts[ids]
+        found.append((np.logaddexp(0, log_odds), some[places], ids))
+    hazards, rows, ids = map(np.concatenate, zip(*found, strict=True))
+    return type(typed)((hazards, (rows, ids)), shape=typed.shape)

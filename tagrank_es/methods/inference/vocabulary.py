@@ -1,0 +1,105 @@
+"""The senses that may spread from one photo to another, and the sample's photos that carry them."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tagrank_es.columns.arrays import Flags, Ints, places_in
+from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.engines.statistics import Statistics
+from tagrank_es.lexicon.lexicon import Lexicon
+from tagrank_es.photo import KINDS, Kind
+
+FEWEST_VOICES = 3
+_MOST_SENSES = 16_384
+_NEVER_SPREAD: tuple[Kind, ...] = ("person", "gear", "admin")
+_SHARE_THAT_BARS = 0.25  # A word that is somebody's name this often is not passed on.
+
+
+class Vocabulary:
+    """The senses that several independent voices use, commonest first.
+
+    Attributes:
+        names: The senses.
+        kinds: For each, a place in `KINDS`.
+        senses: Those of all the sample's tags, entry for entry.
+        voices: For each photo of the sample, a number for whoever tagged it.
+        uses: A sparse matrix of the sample's photos by these senses.
+        examples: The same with one photo for each voice's use of a sense, so that bulk tagging counts once.
+    """
+
+    def __init__(self, statistics: Statistics, lexicon: Lexicon) -> None:
+        sample = statistics.sample
+        self.voices: Ints = np.unique(statistics.owners_of(sample), return_inverse=True)[1]
+        self.senses = senses = lexicon.senses(sample.tags)
+        self.names, self.kinds = self._choose(senses, lexicon.kinds(sample.tags))
+        self.numbering = {name: number for number, name in enumerate(self.names)}
+        self.uses = self.matrix(senses)
+        self.examples = self.once_a_voice(self.uses)
+        self._owners, owner_of = np.unique(sample.owners, return_inverse=True)
+        used = self.uses.tocoo()
+        self._owned = np.unique(owner_of[used.row] * len(self) + used.col)
+        self._is_shared = np.bincount(self._owned % max(len(self), 1), minlength=len(self)) >= FEWEST_VOICES
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def matrix(self, senses: SparseRows) -> Any:
+        """A sparse matrix with 1 where a row has a sense of the vocabulary."""
+        matrix = senses.matrix(self.numbering).astype(np.float32)
+        matrix.sum_duplicates()
+        matrix.data[:] = 1
+        return matrix
+
+    def once_a_voice(self, matrix: Any) -> Any:
+        """A sparse matrix of the sample's photos, with just the first entry of each voice in each column."""
+        rows = np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))
+        first = matrix.copy()
+        first.data *= _is_first(self.voices[rows] * matrix.shape[1] + matrix.indices)
+        first.eliminate_zeros()
+        return first
+
+    def of_kinds(self, *kinds: Kind) -> Flags:
+        """Whether each sense is of one of these kinds."""
+        return np.isin(self.kinds, [KINDS.index(kind) for kind in kinds])
+
+    def may_spread(self, ids: Ints, owners: Ints, ownerless: Flags) -> Flags:
+        """Whether each sense may go to a photo of that owner. What few owners use stays with them."""
+        owner = places_in(self._owners, owners)
+        if len(self._owners) == 1:  # One person's library, where a photo need not say whose it is.
+            owner[ownerless] = 0
+        return self._is_shared[ids] | (places_in(self._owned, owner * len(self) + ids) >= 0)
+
+    def _choose(self, senses: SparseRows, kinds: Ints) -> tuple[list[str], Ints]:
+        size = len(senses.names)
+        counted = _is_first(self.voices[senses.rows] * size + senses.ids)
+        cells = senses.ids[counted].astype(np.int64) * len(KINDS) + kinds[counted]
+        by_kind = np.bincount(cells, minlength=size * len(KINDS)).reshape(size, len(KINDS))
+        voices = by_kind.sum(axis=1)
+        barred = by_kind[:, [KINDS.index(kind) for kind in _NEVER_SPREAD]].sum(axis=1)
+        fit = np.flatnonzero((voices >= FEWEST_VOICES) & (barred < _SHARE_THAT_BARS * voices)).tolist()
+        # Dates cannot be told from a photo, though seasons and times of day can.
+        is_time = by_kind.argmax(axis=1) == KINDS.index("time")
+        fit = [sense for sense in fit if senses.names[sense].isalpha() or not is_time[sense]]
+        chosen = sorted(fit, key=lambda sense: (-voices[sense], senses.names[sense]))[:_MOST_SENSES]
+        return [senses.names[sense] for sense in chosen], by_kind[chosen].argmax(axis=1)
+
+
+def commonest_names(rows: SparseRows, fewest: int, most: int | None = None) -> dict[str, int]:
+    """Numbers the names that so many rows have, in an order that depends on nothing but the rows."""
+    counts = np.bincount(rows.ids, minlength=len(rows.names))
+    common = np.flatnonzero(counts >= fewest).tolist()
+    ordered = sorted(common, key=lambda name: (-counts[name], rows.names[name]))[:most]
+    return {rows.names[name]: number for number, name in enumerate(ordered)}
+
+
+def unweighted(rows: SparseRows) -> SparseRows:
+    """The same rows with every weight at 1."""
+    return replace(rows, weights=np.ones(len(rows.ids), np.float32))
+
+
+def _is_first(numbers: Ints) -> Flags:
+    flags = np.zeros(len(numbers), np.bool_)
+    flags[np.unique(numbers, return_index=True)[1]] = True
+    return flags

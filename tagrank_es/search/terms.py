@@ -1,0 +1,112 @@
+"""From typed text to terms: each word or phrase, with everything that can stand for it on a photo."""
+
+import re
+from typing import NamedTuple
+
+from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.engines.store import Clause
+from tagrank_es.errors import SettingsError
+from tagrank_es.lexicon.lexicon import Lexicon, Phrase
+from tagrank_es.photo import KINDS, tag_key
+from tagrank_es.search.weights import weight_of
+
+MAX_CHARACTERS, MAX_TERMS = 1_000, 32
+
+_QUOTED = re.compile(r'["“”„«»]([^"“”„«»]*)["“”«»]')
+_LONGEST_JOIN = 4
+_NAMES = [KINDS.index(kind) for kind in ("place", "person", "event", "gear", "admin")]
+# What a sense counts for if it is a less likely reading of the word, or one word of a set phrase.
+_OTHER_READING, _PART = 0.8, 0.85
+# These hold where a photo has no `search_weights` for the word. A tag's relevance is scaled by its number.
+_RELEVANCE = 0.6
+_UNRANKED, _TITLE, _DESCRIPTION = (float(weight_of(probability)) for probability in (0.1, 0.2, 0.05))
+
+
+class Term(NamedTuple):
+    """A word or phrase of a query."""
+
+    text: str  # As a tag key.
+    senses: dict[str, float]  # Each with what it counts for, the word's own first.
+    spellings: tuple[str, ...]  # To look for among tags and in captions.
+    is_required: bool = False
+
+    def clauses(self) -> list[Clause]:
+        """A photo scores the best of these."""
+        clauses = [Clause("search_weights", sense, weight) for sense, weight in self.senses.items()]
+        for tag in dict.fromkeys([self.text, next(iter(self.senses))]):
+            clauses += [Clause("relevance", tag, _RELEVANCE), Clause("unranked_tags", tag, _UNRANKED)]
+        for phrase in self.spellings:
+            clauses += [Clause("title", phrase, _TITLE), Clause("description", phrase, _DESCRIPTION)]
+        return clauses
+
+
+def terms_of(text: str, lexicon: Lexicon) -> list[Term]:
+    """The terms of a query. What stands in quotes is one term, which a photo must match.
+
+    Args:
+        text: What somebody typed.
+        lexicon: It finds the phrases, the stop words and the senses.
+
+    >>> [list(term.senses)[0] for term in terms_of('Dogs in the "red car"', Lexicon.load())]
+    ['dog', 'redcar']
+    """
+    if not isinstance(text, str) or not text.strip() or len(text) > MAX_CHARACTERS:
+        raise SettingsError(f"search for text of 1 to {MAX_CHARACTERS:,} characters")
+    terms = []
+    for place, part in enumerate(_QUOTED.split(text.encode(errors="replace").decode())):
+        if place % 2 == 0:
+            terms += _free_terms(lexicon.phrases(part), lexicon, alone=part == text)
+        elif part.strip():
+            terms.append(whole_term(part, lexicon)._replace(is_required=True))
+    distinct = {next(iter(term.senses)): term for term in sorted(terms, key=lambda term: term.is_required)}
+    if len(distinct) > MAX_TERMS:
+        raise SettingsError(f"search for up to {MAX_TERMS} words")
+    # Text such as "c++" or "*" has no words, but may be a tag.
+    return [term for term in terms if distinct.get(next(iter(term.senses))) is term] or [
+        whole_term(text, lexicon)
+    ]
+
+
+def whole_term(text: str, lexicon: Lexicon) -> Term:
+    """The text read as one tag."""
+    key = " ".join(tag_key(text).split())
+    return _term(Phrase(key, _senses([key], lexicon)[0]), lexicon)
+
+
+def _free_terms(phrases: list[Phrase], lexicon: Lexicon, alone: bool) -> list[Term]:
+    """Stop words count only where they are all there is. A run of words may be one tag that no dictionary has."""
+    if len(phrases) > 4 * MAX_TERMS:
+        raise SettingsError(f"search for up to {MAX_TERMS} words")
+    wanted = [place for place, phrase in enumerate(phrases) if not phrase.is_stop_word]
+    wanted = wanted or list(range(len(phrases) if alone else 0))
+    spans = [(first, last + 1) for first in wanted for last in wanted if 0 < last - first < _LONGEST_JOIN]
+    spans += [(0, len(phrases))] if len(phrases) > 1 else []
+    joined = _senses([" ".join(phrase.text for phrase in phrases[slice(*span)]) for span in spans], lexicon)
+    terms = []
+    for place in wanted:
+        runs = {sense: 1.0 for sense, span in zip(joined, spans, strict=True) if place in range(*span)}
+        terms += [term._replace(senses=term.senses | runs) for term in _with_parts(phrases[place], lexicon)]
+    return terms
+
+
+def _with_parts(phrase: Phrase, lexicon: Lexicon) -> list[Term]:
+    """A set phrase such as "night sky" also finds what has each of its words. A name, "new york", does not."""
+    whole = _term(phrase, lexicon)
+    if " " not in phrase.text or lexicon.kinds(SparseRows.of([[phrase.text]]))[0] in _NAMES:
+        return [whole]
+    words = [word for word in lexicon.phrases(phrase.text.replace(" ", ", ")) if not word.is_stop_word]
+    parts = [whole._replace(senses={word.sense: _PART} | whole.senses, text=word.text) for word in words]
+    return parts if len(parts) > 1 else [whole]
+
+
+def _term(phrase: Phrase, lexicon: Lexicon) -> Term:
+    senses = {phrase.sense: 1.0} | {other: _OTHER_READING for other in phrase.other_senses[:3]}
+    words = lexicon.words(phrase.sense)
+    english = " ".join(words) if "".join(words) == phrase.sense else phrase.text
+    plural = english + ("es" if english.endswith(("s", "x", "ch", "sh")) else "s")
+    spellings = [phrase.text, english, *([plural] if _senses([plural], lexicon) == [phrase.sense] else [])]
+    return Term(phrase.text, senses, tuple(dict.fromkeys(spellings)))
+
+
+def _senses(keys: list[str], lexicon: Lexicon) -> list[str]:
+    return lexicon.senses(SparseRows.of([[key] for key in keys])).entry_names()
