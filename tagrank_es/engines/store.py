@@ -58,6 +58,7 @@ class Clause(Struct, frozen=True):
     field: Field
     value: str
     weight: float = 1.0
+    unless_rejected: tuple[str, ...] = ()  # It fails on a photo where one of these tag keys is rejected.
 
 
 class Query(Struct):

@@ -36,7 +36,8 @@ class Term(NamedTuple):
         for tag in dict.fromkeys([self.text, next(iter(self.senses))]):
             clauses += [Clause("relevance", tag, _RELEVANCE), Clause("unranked_tags", tag, _UNRANKED)]
         for phrase in self.spellings:
-            clauses += [Clause("title", phrase, _TITLE), Clause("description", phrase, _DESCRIPTION)]
+            clauses.append(Clause("title", phrase, _TITLE, self.spellings))
+            clauses.append(Clause("description", phrase, _DESCRIPTION, self.spellings))
         return clauses
 
 
@@ -74,7 +75,7 @@ def whole_term(text: str, lexicon: Lexicon) -> Term:
 
 
 def _free_terms(phrases: list[Phrase], lexicon: Lexicon, alone: bool) -> list[Term]:
-    """Stop words count only where they are all there is. A run of words may be one tag that no dictionary has."""
+    """Stop words count only if they are all there is. A run of words may be a tag that no dictionary has."""
     if len(phrases) > 4 * MAX_TERMS:
         raise SettingsError(f"search for up to {MAX_TERMS} words")
     wanted = [place for place, phrase in enumerate(phrases) if not phrase.is_stop_word]
@@ -90,7 +91,7 @@ def _free_terms(phrases: list[Phrase], lexicon: Lexicon, alone: bool) -> list[Te
 
 
 def _with_parts(phrase: Phrase, lexicon: Lexicon) -> list[Term]:
-    """A set phrase such as "night sky" also finds what has each of its words. A name, "new york", does not."""
+    """A set phrase such as "night sky" also finds what has its words. A name, "new york", does not."""
     whole = _term(phrase, lexicon)
     if " " not in phrase.text or lexicon.kinds(SparseRows.of([[phrase.text]]))[0] in _NAMES:
         return [whole]
@@ -100,7 +101,7 @@ def _with_parts(phrase: Phrase, lexicon: Lexicon) -> list[Term]:
 
 
 def _term(phrase: Phrase, lexicon: Lexicon) -> Term:
-    senses = {phrase.sense: 1.0} | {other: _OTHER_READING for other in phrase.other_senses[:3]}
+    senses = {phrase.sense: 1.0} | dict.fromkeys(phrase.other_senses[:3], _OTHER_READING)
     words = lexicon.words(phrase.sense)
     english = " ".join(words) if "".join(words) == phrase.sense else phrase.text
     plural = english + ("es" if english.endswith(("s", "x", "ch", "sh")) else "s")

@@ -99,7 +99,8 @@ def _test(clause: Clause) -> Json:
         case "id":
             return {"ids": {"values": [clause.value]}}
         case "title" | "description":
-            return {"match_phrase": {clause.field: clause.value}}
+            rejected = {"terms": {"rejected": clause.unless_rejected}}
+            return {"bool": {"filter": {"match_phrase": {clause.field: clause.value}}, "must_not": rejected}}
         case "tags" | "unranked_tags":
             unless = [{"term": {"rejected": clause.value}}, *([] if clause.field == "tags" else [_RANKED])]
             return {"bool": {"filter": {"term": {"tags": clause.value}}, "must_not": unless}}

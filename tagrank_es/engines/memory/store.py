@@ -48,7 +48,7 @@ class MemoryStore:
         self._hashes, self._findable = array("q"), bytearray()
         self._best_tags: list[str | None] = []
         self._captions: dict[Field, list[str]] = {"title": [], "description": []}
-        self._postings = defaultdict[Field, defaultdict[str, _Postings]](lambda: defaultdict(_Postings))
+        self._postings = defaultdict[str, defaultdict[str, _Postings]](lambda: defaultdict(_Postings))
         self._vectors: list[tuple[int, Floats, str | None]] = []  # A first row, vectors, and their model.
 
     def fill(self, index_many: Callable[[Batch], Iterable[StoredRanking]]) -> None:
@@ -133,9 +133,10 @@ class MemoryStore:
         self._hashes.append(batch.hashes[place])
         self._findable.append(not private)
         self._best_tags.append(next(iter(stored.relevance), None))
-        fields: dict[Field, dict[str, float]] = {
+        fields: dict[str, dict[str, float]] = {
             "search_weights": stored.search_weights,
             "relevance": stored.relevance,
+            "rejected": dict.fromkeys(stored.rejected, 1.0),
             "tags": {key: 1.0 for key in map(tag_key, tags) if key not in stored.rejected},
         }
         for field, texts in self._captions.items():
@@ -155,6 +156,8 @@ class MemoryStore:
             rows: Ints = np.array([] if row is None else [row], np.int32)
         elif clause.field in self._captions:
             rows = self._with_phrase(clause.field, _words(clause.value))
+            for tag in self._postings["rejected"].keys() & clause.unless_rejected:
+                rows = np.setdiff1d(rows, self._postings["rejected"][tag].rows)
         else:
             postings = self._postings[clause.field].get(clause.value) or _Postings()
             weights = nine_bits(np.array(postings.weights))  # As an index keeps them.

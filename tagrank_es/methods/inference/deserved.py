@@ -57,12 +57,12 @@ def concept_hints(context: QueryContext) -> SparseRows:
 
 
 def without_rejected(context: QueryContext, senses: SparseRows) -> SparseRows:
-    """Without the senses that a correction has rejected on their photo, in whatever spelling."""
+    """Without those that a correction has rejected on their photo in any spelling, or a muted owner's."""
     if not context.corrections:
         return senses
-    tags = context.batch.tags
-    own = context.senses(tags).where(tags.found_in(context.rejected) | context.muted[tags.rows])
-    return senses.without(own).without(context.senses(context.rejected))
+    tags, heard = context.batch.tags, senses.where(~context.muted[senses.rows])
+    typed = context.senses(tags).where(tags.found_in(context.rejected))
+    return heard.without(typed).without(context.senses(context.rejected))
 
 
 def log_odds(probabilities: Floats) -> Floats:
