@@ -52,7 +52,8 @@ class Clause(Struct, frozen=True):
     """A test of one field of a photo, which scores `weight` if it holds.
 
     On `search_weights` and `relevance` it scores `weight` times the value stored under the key `value`.
-    On `title` and `description`, `value` is a phrase. `unranked_tags` are the tags of an unranked photo.
+    On `title` and `description`, `value` is a phrase; a photo whose tags are all rejected, as a muted
+    owner's are, never matches there. `unranked_tags` are the tags of a photo that has no ranking.
     """
 
     field: Field

@@ -14,6 +14,10 @@ from tagrank_es.engines.store import Card, Clause, Hit, Hits, Query, StoredRanki
 
 _RANKED = {"exists": {"field": "ranking.generation"}}
 
+_ALL_REJECTED = {
+    "bool": {"filter": {"exists": {"field": "rejected"}}, "must_not": {"exists": {"field": "relevance"}}}
+}
+
 
 class ElasticStore:
     """Each search is one request.
@@ -42,7 +46,7 @@ class ElasticStore:
             "track_total_hits": True,
             "_source": CARD_FIELDS,
         }
-        answer = self._cluster.request("POST", [self._name, "_search"], body, **_WHOLE_WITH_SCORES)
+        answer = self._cluster.search(self._name, body, include_named_queries_score="true")
         hits = [
             Hit(
                 hit["_score"],
@@ -76,9 +80,6 @@ class ElasticStore:
         self._cluster.search(self._name, {"size": 0, "track_total_hits": False})
 
 
-_WHOLE_WITH_SCORES = {"include_named_queries_score": "true", "allow_partial_search_results": "false"}
-
-
 def _query(query: Query, names: dict[Clause, str]) -> Json:
     required = [{"bool": {"should": list(map(_test, clauses))}} for clauses in query.required]
     groups = [{"dis_max": {"queries": [_scored(c, names[c]) for c in group]}} for group in query.groups]
@@ -99,7 +100,7 @@ def _test(clause: Clause) -> Json:
         case "id":
             return {"ids": {"values": [clause.value]}}
         case "title" | "description":
-            rejected = {"terms": {"rejected": clause.unless_rejected}}
+            rejected = [{"terms": {"rejected": clause.unless_rejected}}, _ALL_REJECTED]
             return {"bool": {"filter": {"match_phrase": {clause.field: clause.value}}, "must_not": rejected}}
         case "tags" | "unranked_tags":
             unless = [{"term": {"rejected": clause.value}}, *([] if clause.field == "tags" else [_RANKED])]

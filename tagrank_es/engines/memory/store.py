@@ -140,7 +140,7 @@ class MemoryStore:
             "tags": {key: 1.0 for key in map(tag_key, tags) if key not in stored.rejected},
         }
         for field, texts in self._captions.items():
-            texts.append(getattr(about, field))
+            texts.append("" if stored.rejected and not stored.relevance else getattr(about, field))
             fields[field] = dict.fromkeys(_words(texts[row]), 1.0)
         for field, values in fields.items():
             index = self._postings[field]
