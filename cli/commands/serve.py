@@ -76,7 +76,7 @@ def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options
         if uses_index:
             if options.corrections:
                 raise SettingsError("an index keeps its own corrections, so leave out --corrections")
-            api = Api(options.connection.open(recipe), service, files, given)
+            api = Api(options.connection.open(recipe), service, files, given | {"threads": options.threads})
         else:
             voters, labels = options.corpus or sources, options.corrections
             ranker = Ranker(

@@ -11,6 +11,8 @@ from tagrank_es.ranker import Ranker
 from tagrank_es.service.options import ServiceOptions
 from tagrank_es.service.views import Views
 
+Engine = Literal["memory", "elasticsearch"]
+
 
 class Api:
     """The first argument of every operation. It is thread-safe, and knows nothing of HTTP.
@@ -29,22 +31,16 @@ class Api:
         files: Mapping[str, Path] | None = None,
         changes: Mapping[str, Any] | None = None,
     ) -> None:
-        self.collection, self.options, self._changes = collection, options, changes or {}
+        self.collection, self.options = collection, options
+        self.engine: Engine = "elasticsearch" if isinstance(collection, Index) else "memory"
+        # An index's ranker follows its stored settings and corrections.
+        self.ranker = collection.ranker(**changes or {}) if isinstance(collection, Index) else collection
         self.views = Views(lambda ids: self.ranker.store.cards(ids), files or {}, options)
-
-    @property
-    def engine(self) -> Literal["memory", "elasticsearch"]:
-        return "elasticsearch" if isinstance(self.collection, Index) else "memory"
-
-    @property
-    def ranker(self) -> Ranker:
-        """Over an index, it has the settings and corrections that are stored now."""
-        held = self.collection
-        return held.ranker(**self._changes) if isinstance(held, Index) else held
 
     def check(self) -> None:
         """Raises a `ClusterError` unless the photos can be reached now."""
-        self.ranker.corpus.store.check()
+        if isinstance(self.collection, Index):
+            self.collection.check()
 
 
 def image_files(photos: Iterable[Photo]) -> dict[str, Path]:

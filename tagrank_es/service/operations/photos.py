@@ -1,7 +1,7 @@
 """The collection: what it is, what it holds, and changes to it."""
 
 from importlib.metadata import version
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
@@ -9,7 +9,7 @@ from tagrank_es.errors import SettingsError
 from tagrank_es.index.index import Index
 from tagrank_es.photo import Photo
 from tagrank_es.results import Deleted, RankedPhoto
-from tagrank_es.service.api import Api
+from tagrank_es.service.api import Api, Engine
 from tagrank_es.service.bodies import Upload
 from tagrank_es.service.operations.ranking import photo_of
 from tagrank_es.service.operations.registry import MAX_LISTED, Group, Id, IdQuery, Jpeg, Query, Tag
@@ -39,7 +39,7 @@ class Region(Struct):
 
 class About(Struct):
     version: str
-    engine: Literal["memory", "elasticsearch"]
+    engine: Engine
     method: str
     photos: Annotated[int, Meta(description="How many vote.")]
     generation: Annotated[int, Meta(description="Of the tag statistics. An ingest raises it.")]
