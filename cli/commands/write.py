@@ -9,10 +9,11 @@ from tagrank_es.cli.outputs import output_option
 from tagrank_es.cli.voters import RankerOptions
 from tagrank_es.errors import SettingsError
 from tagrank_es.photo import Photo
+from tagrank_es.writers.changes import without_corrections
 from tagrank_es.writers.formats import TABLE_ENDINGS, ending_of
 from tagrank_es.writers.terminal import change_lines
 
-# Settings that are stored with an index must not add or remove keywords in someone's files.
+# What is stored with an index must not add or remove keywords in someone's files.
 _ONLY_WHEN_ASKED = {"suggest": 0, "min_score": None, "drop_kinds": ()}
 
 
@@ -43,6 +44,8 @@ def write(
     given = options.ranking.given()
     ranker = ranker.changed(**{name: off for name, off in _ONLY_WHEN_ASKED.items() if name not in given})
     ranked = progress(ranker.rank_many(batch), "writing", len(batch))
+    if not options.corrections:
+        ranked = (without_corrections(photo, ranker.settings) for photo in ranked)
     if table:
         changes = write_table(
             table,

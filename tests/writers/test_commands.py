@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tagrank_es import Settings, rank, read_photos
+from tagrank_es import Index, Settings, rank, read_photos
 from tagrank_es.cli.outputs import spare_inputs
+from tagrank_es.corrections import Correction
 from tagrank_es.errors import SettingsError
 from tagrank_es.sample.photos import sample_photos
 from tagrank_es.writers.images.edit import Edit
@@ -126,3 +127,13 @@ def test_a_stock_table_comes_back_as_the_library_ranks_it(tagrank, tmp_path):
 def test_records_with_no_image_files_cannot_be_written_back(tagrank, tmp_path):
     (tmp_path / "a.jsonl").write_text('{"id": "1", "tags": ["dog"]}')
     assert "no photo comes from an image file" in tagrank("write", tmp_path / "a.jsonl", status=1).stderr
+
+
+def test_what_an_index_stores_never_adds_or_removes_a_keyword(tagrank, es_url, new_index_name, tmp_path):
+    index, photo = Index(es_url, new_index_name()), PHOTOS[0]
+    index.ingest(PHOTOS)
+    tagrank("rerank", "--es", es_url, "--index", index.name, "--min-score", 0.9, "--suggest", 3)
+    index.correct(Correction("reject", id=photo.id, tag=photo.tags[0]))
+    (table := tmp_path / "a.csv").write_text(f"id,tags\n{photo.id},{';'.join(photo.tags)}\n", "utf-8")
+    header, row = tagrank("write", table, "--es", es_url, "--index", index.name).stdout.splitlines()
+    assert (header, sorted(row.split(",")[1].split(";"))) == ("id,tags", sorted(photo.tags))
