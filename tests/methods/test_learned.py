@@ -185,7 +185,6 @@ def test_training_moves_the_model_toward_a_teams_labels(trained, sample):
     ("damage", "cause"),
     [
         (lambda stored: stored.update(version=2), "its format is tagrank-model 2"),
-        (lambda stored: stored["suggester"][0].clear(), "trees are damaged"),
         (lambda stored: stored["stages"][0][0].pop(), "not a model"),
         (dict.clear, "not a model"),
     ],

@@ -1,16 +1,14 @@
 """`learned`: the probability that a tag is relevant, which is a grade of 4 or 5 out of 5."""
 
-from dataclasses import replace
-
 from tagrank_es.columns.arrays import Flags, Floats
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.image_text import ImageText
+from tagrank_es.methods.inference.suggestions import suggest
 from tagrank_es.methods.learned.explanations import give_reasons
 from tagrank_es.methods.learned.features.table import Features, gather, with_sight
 from tagrank_es.methods.learned.model import Model, load_model, shipped_model
 from tagrank_es.methods.learned.rules import Rules
-from tagrank_es.methods.learned.suggestions import candidates, likelihoods
 from tagrank_es.methods.method import Method
 from tagrank_es.photo import Modality
 from tagrank_es.results import VoteCount
@@ -34,8 +32,7 @@ class Learned(Method):
 
     @property
     def modalities(self) -> tuple[Modality, ...]:
-        # A tag that the photo lacks cannot vote for itself, so suggestions use `text` too.
-        return (*self._evidence, "text") if self.settings.suggest else self._evidence
+        return self._evidence
 
     def evidence(self, context: QueryContext, tags: SparseRows, wanted: Flags | None = None) -> Features:
         """The image-text model is slow, so it looks at just the `wanted` entries, if they are given."""
@@ -46,23 +43,7 @@ class Learned(Method):
         return self._probabilities(context, self.evidence(context, tags))
 
     def suggest(self, context: QueryContext, listed: SparseRows) -> SparseRows:
-        """The tags that the owner would most likely have added, leaning to the relevant ones."""
-        evidence = self.suggestion_evidence(context, listed)
-        assert self.model.suggester
-        merit = likelihoods(self.model.suggester, evidence) * self._probabilities(context, evidence) ** 0.1
-        is_new = evidence.tags.positions >= listed.sizes[evidence.tags.rows]
-        chosen = replace(evidence.tags, weights=merit).where(is_new).heaviest(self.settings.suggest)
-        tags = listed.beside(chosen)
-        return replace(tags, weights=self.score(context, tags)).without(listed)
-
-    def suggestion_evidence(self, context: QueryContext, listed: SparseRows) -> Features:
-        """For the listed tags, then the candidates, which are too many for the image-text model."""
-        return gather(
-            context,
-            listed.beside(candidates(context, listed, self.modalities)),
-            self.modalities,
-            company=True,
-        )
+        return suggest(context, listed, self._image_text)
 
     def explain(self, context: QueryContext, tags: SparseRows) -> list[tuple[list[VoteCount], list[str]]]:
         evidence = self.evidence(context, tags)

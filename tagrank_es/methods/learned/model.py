@@ -53,7 +53,6 @@ class Stage(NamedTuple):
 class Model(NamedTuple):
     stages: list[Stage]
     curves: Floats  # For each view, the slope and the intercept of the log odds.
-    suggester: Trees | None
 
     def grades(self, words: Words, ids: Ints, views: Ints, columns: Columns) -> Floats:
         grades = sum(base_margin(views, columns).values(), np.zeros(len(views)))
@@ -116,7 +115,7 @@ def _parse(text: bytes) -> Model:
         for letters, meaning, by_view in stored["stages"]
     ]
     curves = np.array(stored["curves"], np.float64).reshape(len(VIEWS), 2)
-    return Model(stages, curves, stored["suggester"] and _trees(*stored["suggester"]))
+    return Model(stages, curves)
 
 
 def _trees(columns: list[str], arrays: list[Any]) -> Trees:
