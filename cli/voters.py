@@ -40,32 +40,34 @@ class RankerOptions:
         """Whether an index's photos vote. TAGRANK_ES alone does not decide that, where there is INPUT."""
         if self.corpus and self.connection.typed:
             raise SettingsError("the voters come from --corpus or from an index, not both")
-        if self.corpus or self.connection.typed or self.connection.name:
-            return not self.corpus
-        if not inputs and not ((found := self.connection.connection()).url or found.cloud_id):
+        named = self.connection.typed or self.connection.name
+        if self.corpus or (inputs and not named):
+            return False
+        if not (named or (found := self.connection.connection()).url or found.cloud_id):
             raise SettingsError("name the photos that vote: INPUT, --corpus FILE, or --es URL --index NAME")
-        return not inputs
+        if self.corrections:
+            raise SettingsError("an index keeps its own corrections, so leave out --corrections")
+        return True
 
     def open(self, inputs: Sequence[str], outcome: Outcome) -> tuple["Ranker", "Batch"]:
         """The ranker, and the photos of INPUT."""
         from tagrank_es.engines.memory.corpus import MemoryCorpus
         from tagrank_es.ranker import Ranker
 
-        shared: dict[str, Any] = {
-            "threads": self.threads,
-            "corrections": self.corrections,
-            "feedback": outcome.feedback(),
-        }
+        shared: dict[str, Any] = {"threads": self.threads, "feedback": outcome.feedback()}
         if self.uses_index(inputs):
             index = self.connection.open(self.concepts.recipe())
             corpus = index.corpus(BRIEF_PATIENCE if inputs else 0)
-            ranker = Ranker(corpus, index.settings().changed(**self.ranking.given()), **shared)
+            settings = index.settings(**self.ranking.given())
+            ranker = Ranker(corpus, settings, corrections=index.corrections(), **shared)
             if inputs and not self.connection.typed:
                 say(f"the voters are in the index {index.name!r}, which TAGRANK_INDEX names")
         else:
             settings = Settings().changed(**self.ranking.given())
             voters = self.reading.read(self.corpus or inputs, outcome)
-            ranker = Ranker(voters, settings, recipe=self.concepts.recipe(), **shared)
+            ranker = Ranker(
+                voters, settings, recipe=self.concepts.recipe(), corrections=self.corrections, **shared
+            )
             if not self.corpus and isinstance(ranker.corpus, MemoryCorpus):
                 return ranker, ranker.corpus.batch
         return ranker, ranker.encode(self.reading.read(inputs, outcome))

@@ -41,10 +41,19 @@ def read_in_memory(source: Any, reading: Reading) -> Iterator[Photo | Rejection]
     try:
         for number, found in NamedImages(reading.options, reading.skipped).attach(_entries(source, reading)):
             yield found if isinstance(found, Photo) else rejection_at(reading.source, number, str(found))
+    except _CallersError as carrier:
+        raise carrier.error from None
     except SourceError:
         raise
     except InputError as error:
         raise RecordError(str(error)) from None
+
+
+class _CallersError(Exception):
+    """Carries an error of the caller's own iterator past the readers, so that it arrives unchanged."""
+
+    def __init__(self, error: InputError) -> None:
+        self.error = error
 
 
 def _entries(source: Any, reading: Reading) -> Iterator[Entry]:
@@ -60,14 +69,17 @@ def _entries(source: Any, reading: Reading) -> Iterator[Entry]:
 
 
 def _rows(items: Iterable[Any], mapped: bool) -> Iterator[Row]:
-    for number, item in enumerate(items, 1):
-        if isinstance(item, Photo):
-            yield number, _checked(item)
-        elif isinstance(item, Mapping):
-            photo = None if mapped else exact_photo(item)
-            yield number, photo or _as_row(item)
-        else:
-            yield number, RecordError(f"expected a Photo or a mapping, not {type(item).__name__}")
+    try:
+        for number, item in enumerate(items, 1):
+            if isinstance(item, Photo):
+                yield number, _checked(item)
+            elif isinstance(item, Mapping):
+                photo = None if mapped else exact_photo(item)
+                yield number, photo or _as_row(item)
+            else:
+                yield number, RecordError(f"expected a Photo or a mapping, not {type(item).__name__}")
+    except InputError as error:
+        raise _CallersError(error) from None
 
 
 def _checked(photo: Photo) -> Photo | RecordError:

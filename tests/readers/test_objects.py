@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from msgspec.structs import replace
 
-from tagrank_es.errors import RecordError
+from tagrank_es.errors import InputError, RecordError
 from tagrank_es.photo import Location, Photo
 from tagrank_es.readers import ReadOptions, RejectionWatch, as_photos, photo_from_json, read_photos
 
@@ -126,3 +126,15 @@ def test_a_rejection_shows_through_any_wrapping(saved, wrapping, last, rejected)
     watch = RejectionWatch()
     assert list(watch.over(as_photos(WRAPPINGS[wrapping](photos))))
     assert watch.rejected == rejected
+
+
+def test_an_error_of_the_callers_own_iterator_arrives_unchanged():
+    error = InputError("cut short")
+
+    def records():
+        yield {"id": 1}
+        raise error
+
+    with pytest.raises(InputError) as raised:
+        list(as_photos(records()))
+    assert raised.value is error
