@@ -16,7 +16,7 @@ from tagrank_es import Ranker, Recipe, Settings, read_photos
 from tagrank_es.columns.batch import Batch
 from tagrank_es.engines.memory.corpus import MemoryCorpus
 from tagrank_es.engines.protocol import Corpus
-from tagrank_es.evaluation.measures import Marked, ndcg
+from tagrank_es.evaluation.measures import LabelledRanking, ndcg
 from tagrank_es.index.index import Index
 from tagrank_es.index.options import IngestOptions
 from tagrank_es.methods.context import QueryContext
@@ -47,7 +47,9 @@ def main(es: str, index: str, data: Path) -> None:
         ranker = Ranker(served.corpus(), settings)
         pairs = zip(voters(exact, batch, truth.settings), voters(ranker.corpus, batch, settings), strict=True)
         recall = np.concatenate([np.isin(wanted[wanted >= 0], found) for wanted, found in pairs]).mean()
-        ours, theirs = (ndcg(Marked.of(some.rank_many(batch), labels)).mean() for some in (ranker, truth))
+        ours, theirs = (
+            ndcg(LabelledRanking.of(some.rank_many(batch), labels)).mean() for some in (ranker, truth)
+        )
         latency = np.median([timed(ranker.rank_batch, photo) for photo in batch.pieces(1)])
         print(
             f"| {compared} | `{retriever}` | {recall:.3f} | {latency * 1e3:.1f} | {ours:.3f} | {theirs:.3f} |"

@@ -20,8 +20,7 @@ from tagrank_es import Recipe, Settings, read_photos
 from tagrank_es.columns.arrays import logistic
 from tagrank_es.columns.batch import stable_hashes
 from tagrank_es.engines.memory.corpus import MemoryCorpus
-from tagrank_es.evaluation.measures import average_precisions, ndcg, precision_at
-from tagrank_es.evaluation.refinement import Confusion
+from tagrank_es.evaluation.measures import Confusion, average_precisions, ndcg, precision_at
 from tagrank_es.methods.learned.features.table import POOLS
 from tagrank_es.methods.learned.method import Learned
 from tagrank_es.readers.labels import read_labels

@@ -77,7 +77,7 @@ def agreement(labels, size):
 
 
 def quality(labels, size):
-    from tagrank_es.evaluation.measures import Marked, ndcg
+    from tagrank_es.evaluation.measures import LabelledRanking, ndcg
 
     seen = Visuals(DEFAULT_MODEL).add_to_files(read_photos(MIRFLICKR / "folder"))
     photos = [replace(photo, id=Path(photo.file).stem) for photo in seen]
@@ -85,7 +85,7 @@ def quality(labels, size):
         ranked = list(rank(photos, Settings(method=method, vision=DEFAULT_MODEL)))
         ahead = subject_first(ranked)
         print(
-            f"{method}: NDCG {ndcg(Marked.of(ranked, labels)).mean():.4f}, "
+            f"{method}: NDCG {ndcg(LabelledRanking.of(ranked, labels)).mean():.4f}, "
             f"the subject before the background in {np.mean(ahead):.0%} of {len(ahead)} pairs"
         )
     regions(labels, random.sample([photo for photo in photos if photo.id in labels], size))

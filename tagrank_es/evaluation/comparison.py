@@ -8,8 +8,7 @@ from tagrank_es.columns.arrays import Floats
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.evaluation.findings import Findings, Sweeps
 from tagrank_es.evaluation.intervals import compare
-from tagrank_es.evaluation.measures import Marked
-from tagrank_es.evaluation.refinement import Confusion
+from tagrank_es.evaluation.measures import Confusion, LabelledRanking
 from tagrank_es.evaluation.tasks import Task
 from tagrank_es.methods.baselines import LacksDataError
 from tagrank_es.methods.registry import method_for
@@ -51,7 +50,7 @@ class MethodComparison:
                 values.setdefault(measure, {})[name] = found
             if task.grades:
                 confusion = Confusion.of(
-                    Marked.of(ranked, task.grades), self.settings.min_score, self.settings.keep
+                    LabelledRanking.of(ranked, task.grades), self.settings.min_score, self.settings.keep
                 )
                 findings.refinement[name] = confusion.figures()
         findings.measures |= {measure: compare(by_method) for measure, by_method in values.items()}

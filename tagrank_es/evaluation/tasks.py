@@ -8,9 +8,9 @@ from tagrank_es.columns.batch import Batch
 from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.engines.memory.corpus import MemoryCorpus
 from tagrank_es.engines.protocol import Corpus
-from tagrank_es.evaluation import hiding, planting
-from tagrank_es.evaluation.measures import Marked, average_precisions, ndcg, precision_at
-from tagrank_es.evaluation.trial import Trial
+from tagrank_es.evaluation import label_free
+from tagrank_es.evaluation.label_free import Perturbation
+from tagrank_es.evaluation.measures import LabelledRanking, average_precisions, ndcg, precision_at
 from tagrank_es.photo import Modality, Photo
 from tagrank_es.readers.labels import Labels
 from tagrank_es.results import RankedPhoto
@@ -28,11 +28,11 @@ class Task(NamedTuple):
 
 def graded(corpus: Corpus, grades: Labels, depths: Sequence[int]) -> Task:
     def measure(ranked: list[RankedPhoto]) -> dict[str, Floats]:
-        marked = Marked.of(ranked, grades)
+        ranking = LabelledRanking.of(ranked, grades)
         return {
-            "ndcg": ndcg(marked),
-            **{f"ndcg@{depth}": ndcg(marked, depth) for depth in depths},
-            **{f"p@{depth}": precision_at(marked, depth) for depth in depths},
+            "ndcg": ndcg(ranking),
+            **{f"ndcg@{depth}": ndcg(ranking, depth) for depth in depths},
+            **{f"p@{depth}": precision_at(ranking, depth) for depth in depths},
         }
 
     return Task(corpus, corpus.photos(list(grades)), measure, grades)
@@ -40,7 +40,7 @@ def graded(corpus: Corpus, grades: Labels, depths: Sequence[int]) -> Task:
 
 def judged(corpus: Corpus, judgements: Labels) -> Task:
     def measure(ranked: list[RankedPhoto]) -> dict[str, Floats]:
-        return {"map": average_precisions(Marked.of(ranked, judgements))}
+        return {"map": average_precisions(LabelledRanking.of(ranked, judgements))}
 
     return Task(corpus, corpus.photos(list(judgements)), measure)
 
@@ -50,13 +50,19 @@ def unlabelled(
 ) -> Iterator[Task]:
     """Those that the photos allow. Each has a collection of its own, so they are made one at a time."""
 
-    def task(trial: Trial, name: str, measure: Callable[[list[RankedPhoto], Trial], Floats]) -> Task:
-        corpus = MemoryCorpus(trial.apply(batch, recipe, modalities), recipe)
-        return Task(corpus, corpus.photos(list(trial.targets)), lambda ranked: {name: measure(ranked, trial)})
+    def task(
+        perturbation: Perturbation, name: str, measure: Callable[[list[RankedPhoto], Perturbation], Floats]
+    ) -> Task:
+        corpus = MemoryCorpus(perturbation.apply(batch, recipe, modalities), recipe)
+        return Task(
+            corpus,
+            corpus.photos(list(perturbation.targets)),
+            lambda ranked: {name: measure(ranked, perturbation)},
+        )
 
-    if (trial := planting.plant(photos)).targets:
-        yield task(trial, "planted", planting.depths)
-    if (trial := planting.plant_on_owners(photos)).targets:
-        yield task(trial, "planted_on_owner", planting.depths)
-    if (trial := hiding.hide(photos)).targets:
-        yield task(trial, "hidden_p@5", hiding.recovered)._replace(suggest=hiding.SUGGESTIONS)
+    if (perturbation := label_free.plant(photos)).targets:
+        yield task(perturbation, "planted", label_free.depths)
+    if (perturbation := label_free.plant_on_owners(photos)).targets:
+        yield task(perturbation, "planted_on_owner", label_free.depths)
+    if (perturbation := label_free.hide(photos)).targets:
+        yield task(perturbation, "hidden_p@5", label_free.recovered)._replace(suggest=label_free.SUGGESTIONS)

@@ -9,7 +9,7 @@ from tagrank_es.columns.arrays import Flags, Floats, Ints
 from tagrank_es.columns.batch import Batch
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.protocol import Corpus
-from tagrank_es.evaluation.measures import Marked
+from tagrank_es.evaluation.measures import LabelledRanking
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.learned.features.table import Columns
 from tagrank_es.methods.learned.method import Learned
@@ -87,10 +87,10 @@ class Examples(NamedTuple):
             grades=np.where(self.grades > 0, 4.8, 2.3), weights=weight * self.weights, graded=~self.graded
         )
 
-    def marked(self, scores: Floats) -> Marked:
+    def marked(self, scores: Floats) -> LabelledRanking:
         """The examples as a ranking by these scores, for the measures."""
         photos, rows = np.unique(self.photos, return_inverse=True)
         order, tags = np.lexsort((-scores, rows)), SparseRows.of([self.tags])
         grades = np.where(self.graded, self.grades, self.grades > 3)
         ranked = SparseRows.from_entries(len(photos), rows[order], tags.ids[order], grades[order], tags.names)
-        return Marked(list(map(str, photos)), ranked, scores[order])
+        return LabelledRanking(list(map(str, photos)), ranked, scores[order])

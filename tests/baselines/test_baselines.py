@@ -1,4 +1,4 @@
-"""Each rival against a slow, plain reading of its formula."""
+"""Each baseline against a slow, plain reading of its formula."""
 
 import random
 from collections import Counter
@@ -25,11 +25,11 @@ def collection(seed, dense=True):
             "owner": f"{n % 15}",
             "tags": chance.sample(WORDS, chance.randint(1, 4)) + ["horse"] * (n % 15 == 0),
             "vectors" if dense else "concepts": {
-                "visual": looks if dense else dict(zip("abcd", looks, strict=True))
+                "visual": features if dense else dict(zip("abcd", features, strict=True))
             },
         }
         for n in range(45)
-        for looks in [[chance.uniform(0.01, 0.7) for _ in range(4)]]
+        for features in [[chance.uniform(0.01, 0.7) for _ in range(4)]]
     ]
 
 
@@ -37,12 +37,12 @@ class Plain:
     def __init__(self, records, ranker, asking):
         batch = ranker.corpus.batch
         self.tags, self.others = asking["tags"], [r for r in records if r["owner"] != asking["owner"]]
-        looks = batch.vectors["visual"] if batch.vectors else batch.concepts["visual"].matrix().toarray()
-        self.looks, hashes = (
-            dict(zip(batch.ids, looks, strict=True)),
+        features = batch.vectors["visual"] if batch.vectors else batch.concepts["visual"].matrix().toarray()
+        self.features, hashes = (
+            dict(zip(batch.ids, features, strict=True)),
             dict(zip(batch.ids, batch.hashes, strict=True)),
         )
-        self.cosine = {r["id"]: float(self.looks[r["id"]] @ self.looks[asking["id"]]) for r in records}
+        self.cosine = {r["id"]: float(self.features[r["id"]] @ self.features[asking["id"]]) for r in records}
         self.others.sort(key=lambda r: hashes[r["id"]])
         self.voters = one_each(sorted(self.others, key=lambda r: -self.cosine[r["id"]]))[:5]
         self.votes = Counter(tag for r in self.voters for tag in r["tags"])
@@ -73,9 +73,11 @@ class Plain:
         return sqrt((self.votes[t] + prior) / 6 * (implied + prior) / len(self.tags))
 
     def dissimilar(self, t):
-        panel = sorted(one_each(self.others), key=lambda r: self.cosine[r["id"]])
-        bar = self.cosine[panel[15 // 4]["id"]]
-        return self.votes[t] - 5 * fmean(t in r["tags"] for r in panel if self.cosine[r["id"]] <= bar)
+        compared = sorted(one_each(self.others), key=lambda r: self.cosine[r["id"]])
+        threshold = self.cosine[compared[15 // 4]["id"]]
+        return self.votes[t] - 5 * fmean(
+            t in r["tags"] for r in compared if self.cosine[r["id"]] <= threshold
+        )
 
     def cooccurrence(self, t):
         score = 0
@@ -87,7 +89,7 @@ class Plain:
         return score
 
     def prw(self, t):
-        spread = median(2 - 2 * a @ b for a, b in combinations(self.looks.values(), 2))
+        spread = median(2 - 2 * a @ b for a, b in combinations(self.features.values(), 2))
         carriers = [one_each(r for r in self.others if tag in r["tags"]) for tag in self.tags]
         densities = [
             fmean([exp((2 * self.cosine[r["id"]] - 2) / spread) for r in c] or [0]) for c in carriers

@@ -14,8 +14,7 @@ from tagrank_es import Ranker, Settings, read_photos
 from tagrank_es.evaluation.agreement import agreement
 from tagrank_es.evaluation.coverage import Coverage, coverage
 from tagrank_es.evaluation.intervals import compare
-from tagrank_es.evaluation.measures import Marked, average_precisions, ndcg, precision_at
-from tagrank_es.evaluation.refinement import Confusion
+from tagrank_es.evaluation.measures import Confusion, LabelledRanking, average_precisions, ndcg, precision_at
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.readers.labels import read_labels
 from tagrank_es.results import RankedPhoto, RankedTag
@@ -27,14 +26,16 @@ def photo(photo_id, **scores):
 
 def in_order(grades):
     labels = {f"t{place}": grade for place, grade in enumerate(grades)}
-    return Marked.of([photo("1", **{tag: -place for place, tag in enumerate(labels)})], {"1": labels})
+    return LabelledRanking.of(
+        [photo("1", **{tag: -place for place, tag in enumerate(labels)})], {"1": labels}
+    )
 
 
 def test_ndcg_and_precision():
-    marked = in_order([2, 5, 4])
-    assert ndcg(marked) == pytest.approx([(3 + 31 / log2(3) + 15 / 2) / (31 + 15 / log2(3) + 3 / 2)])
-    assert ndcg(marked, 1) == pytest.approx([3 / 31])
-    assert [precision_at(marked, depth)[0] for depth in (1, 2, 5)] == [0, 1 / 2, 2 / 3]
+    ranking = in_order([2, 5, 4])
+    assert ndcg(ranking) == pytest.approx([(3 + 31 / log2(3) + 15 / 2) / (31 + 15 / log2(3) + 3 / 2)])
+    assert ndcg(ranking, 1) == pytest.approx([3 / 31])
+    assert [precision_at(ranking, depth)[0] for depth in (1, 2, 5)] == [0, 1 / 2, 2 / 3]
 
 
 def test_ndcg_is_that_of_ranx(tmp_path):
@@ -64,22 +65,22 @@ def test_just_the_best_order_scores_one(grades):
 
 def test_a_dropped_tag_goes_last_and_an_added_one_does_not_count():
     ranked = RankedPhoto("1", [RankedTag("c", 9, "visual"), RankedTag("A", 1, "user")])
-    assert Marked.of([ranked], {"1": {"c": 5, "b": 2, "a": 3}}).tags.lists() == [["a", "b", "c"]]
+    assert LabelledRanking.of([ranked], {"1": {"c": 5, "b": 2, "a": 3}}).tags.lists() == [["a", "b", "c"]]
 
 
 def test_average_precision_breaks_ties_by_id():
     ranked = [photo("b", dog=0.5, cat=1), photo("a", dog=0.5), photo("c", dog=None), photo("d", dog=0.9)]
     labels = {"b": {"dog": 1, "cat": 0}, "a": {"dog": 0}, "c": {"dog": 1}, "d": {"dog": 1}}
-    assert average_precisions(Marked.of(ranked, labels)) == pytest.approx([(1 + 2 / 3 + 3 / 4) / 3])
+    assert average_precisions(LabelledRanking.of(ranked, labels)) == pytest.approx([(1 + 2 / 3 + 3 / 4) / 3])
 
 
 def test_noise_removal():
-    marked = in_order([5] * 8 + [1, 4, 3, 2, 4, 1])
-    found = Confusion.of(marked)
+    ranking = in_order([5] * 8 + [1, 4, 3, 2, 4, 1])
+    found = Confusion.of(ranking)
     assert found[1:] == (9, 1, 1, 2)
     assert (found.precision, found.recall, found.f_measure) == pytest.approx([2 / 3] * 3)
     assert (found.refinement_gain, found.noise_level) == pytest.approx([2 / 3 - 1 / 10, 1 / 3])
-    assert Confusion.of(marked, -7.5, keep=["T9"])[1:] == (9, 1, 0, 3)
+    assert Confusion.of(ranking, -7.5, keep=["T9"])[1:] == (9, 1, 0, 3)
 
 
 def test_kappa():
@@ -119,12 +120,12 @@ def test_the_outside_scorer_agrees(shared_data, tmp_path):
     output.write_bytes(msgspec.json.Encoder().encode_lines(ranked))
     files = ["--grades", folder / "grades.tsv", "--judged", folder / "judged.tsv"]
     theirs = subprocess.check_output([sys.executable, shared_data.parent / "tools/score.py", output, *files])
-    marked = Marked.of(ranked, grades)
+    ranking = LabelledRanking.of(ranked, grades)
     ours = {
-        "ndcg": ndcg(marked).mean(),
-        "ndcg@3": ndcg(marked, 3).mean(),
-        "p@1": precision_at(marked, 1).mean(),
-        "refinement_gain": Confusion.of(marked).refinement_gain,
-        "map": average_precisions(Marked.of(ranked, judged)).mean(),
+        "ndcg": ndcg(ranking).mean(),
+        "ndcg@3": ndcg(ranking, 3).mean(),
+        "p@1": precision_at(ranking, 1).mean(),
+        "refinement_gain": Confusion.of(ranking).refinement_gain,
+        "map": average_precisions(LabelledRanking.of(ranked, judged)).mean(),
     }
     assert ours == pytest.approx(json.loads(theirs), abs=0.000051)

@@ -1,4 +1,4 @@
-"""The methods that the papers compare with. `pairs` and `looks` hold what several of them share."""
+"""The methods that the papers compare with. `pairs` and `visual` hold what several of them share."""
 
 from tagrank_es.errors import SettingsError
 

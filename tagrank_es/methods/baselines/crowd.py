@@ -20,5 +20,5 @@ class Crowd(Method):
         pairs = Pairs(context)
         agreement = np.log1p(pairs.users(tags)) / np.log1p(pairs.owners.clip(1))[tags.rows]
         links = pairs.links(tags, tags)
-        likeness = np.bincount(links.entries, links.similarities(), len(tags.ids))
-        return agreement * likeness / tags.sizes.clip(max=PAIRED)[tags.rows]
+        similarity = np.bincount(links.entries, links.similarities(), len(tags.ids))
+        return agreement * similarity / tags.sizes.clip(max=PAIRED)[tags.rows]

@@ -13,7 +13,7 @@ from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.lexicon.wordnet import in_dictionary
 from tagrank_es.methods.baselines import LacksDataError
-from tagrank_es.methods.baselines.looks import visual_votes
+from tagrank_es.methods.baselines.visual import visual_votes
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.method import Method
 
@@ -26,7 +26,7 @@ class Nvlv(Method):
             raise LacksDataError(
                 "nvlv needs `vectors.visual`, and no voter has it; 'tagrank extract' makes it"
             )
-        # With its concepts out of sight, a photo that has no vector gets no voters.
+        # Without its concepts, a photo that has no vector gets no voters.
         by_vector = QueryContext(
             context.corpus, replace(context.batch, concepts={}), replace(context.settings, retriever="knn")
         )

@@ -12,14 +12,14 @@ import numpy as np
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.lexicon.wordnet import in_dictionary
-from tagrank_es.methods.baselines.looks import Viewing, viewings
 from tagrank_es.methods.baselines.pairs import Pairs, slots
+from tagrank_es.methods.baselines.visual import VisualQuery, visual_queries
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.method import Method
 
 ALPHA = 0.5
 EXEMPLARS = 100  # Of a tag's photos, so many estimate its density.
-_STEPS = 30  # ALPHA to this power is far below the last decimal shown.
+_STEPS = 30  # ALPHA to this power is far below the last decimal sampled.
 
 
 class Prw(Method):
@@ -29,22 +29,22 @@ class Prw(Method):
         is_word = tags.each(in_dictionary, bool)
         words = tags.where(is_word)
         densities = np.full(len(words.ids), np.nan)
-        for viewing in viewings(context):
-            asking = viewing.asking[words.rows]
-            densities[asking] = _densities(viewing, words.where(asking))
+        for query in visual_queries(context):
+            asking = query.asking[words.rows]
+            densities[asking] = _densities(query, words.where(asking))
         scores = np.full(len(tags.ids), np.nan)
         scores[is_word] = _walk(Pairs(context), words, densities)
         return scores
 
 
-def _densities(viewing: Viewing, tags: SparseRows) -> Floats:
-    gallery, ids = viewing.gallery, tags.ids_in(viewing.gallery.tags.numbering)
+def _densities(query: VisualQuery, tags: SparseRows) -> Floats:
+    sample, ids = query.sample, tags.ids_in(query.sample.tags.numbering)
     known = np.argsort(ids)[np.count_nonzero(ids < 0) :]  # Tag by tag, so that an exemplar stays in cache.
     rows, (sums, counts) = tags.rows[known], np.zeros((2, len(ids)))
-    for places, entries in slots(gallery.carriers.starts, ids[known], EXEMPLARS):
-        photos, shown = rows[places], gallery.carriers.ids[entries]
-        counted = viewing.strangers(photos, shown)
-        sums[known[places]] += counted * np.exp((2 * viewing.cosines(photos, shown) - 2) / gallery.spread)
+    for places, entries in slots(sample.carriers.starts, ids[known], EXEMPLARS):
+        photos, sampled = rows[places], sample.carriers.ids[entries]
+        counted = query.by_others(photos, sampled)
+        sums[known[places]] += counted * np.exp((2 * query.cosines(photos, sampled) - 2) / sample.bandwidth)
         counts[known[places]] += counted
     return sums / counts.clip(1)
 

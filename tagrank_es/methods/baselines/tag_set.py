@@ -10,8 +10,8 @@ import numpy as np
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.counting import popular_tags
-from tagrank_es.methods.baselines.looks import visual_voters
 from tagrank_es.methods.baselines.pairs import Pairs
+from tagrank_es.methods.baselines.visual import visual_voters
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.method import Method
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.sparse import SparseRows
-from tagrank_es.methods.baselines.looks import visual_votes
 from tagrank_es.methods.baselines.pairs import PAIRED, Pairs
+from tagrank_es.methods.baselines.visual import visual_votes
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.method import Method
 

@@ -1,4 +1,4 @@
-"""What photos look like: their visual voters, and their likeness to the photos of the sample."""
+"""A photo's visual voters, and its visual similarity to the photos of the sample."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -16,10 +16,10 @@ from tagrank_es.methods.baselines import LacksDataError
 from tagrank_es.methods.context import QueryContext
 
 _MEASURED = 500
-_LEAST_SPREAD = 0.01  # Most photos of a collection can look the same.
+_LEAST_BANDWIDTH = 0.01  # Most photos of a collection can look the same.
 
 
-def require_looks(context: QueryContext) -> None:
+def require_visual(context: QueryContext) -> None:
     if not context.statistics.has("visual"):
         raise LacksDataError(
             f"{context.settings.method} needs visual concepts or vectors, and no voter has any"
@@ -27,7 +27,7 @@ def require_looks(context: QueryContext) -> None:
 
 
 def visual_voters(context: QueryContext) -> Voters:
-    require_looks(context)
+    require_visual(context)
     k = context.settings.k
     return context.voters({"visual": k}).get("visual") or Voters.nobody(len(context.batch), k)
 
@@ -39,12 +39,12 @@ def visual_votes(context: QueryContext, tags: SparseRows) -> tuple[Ints, Floats]
     return votes, np.where(voters.found, voters.found, np.nan)[tags.rows]
 
 
-class Gallery:
-    """The sample's photos that have one form of looks, in the order of their hashes."""
+class VisualSample:
+    """The sample's photos that have visual features of one form (concepts or vectors), by hash."""
 
-    def __init__(self, statistics: Statistics, looks: Any, present: Flags) -> None:
+    def __init__(self, statistics: Statistics, features: Any, present: Flags) -> None:
         rows, sample = np.flatnonzero(present), statistics.sample
-        self.looks = looks if present.all() else looks[rows]  # Unit rows, dense or sparse.
+        self.features = features if present.all() else features[rows]  # Unit rows, dense or sparse.
         self.hashes, self.owners = sample.hashes[rows], statistics.owners_of(sample)[rows]
         self.tags = sample.tags.take(rows)
 
@@ -58,34 +58,34 @@ class Gallery:
         )
 
     @cached_property
-    def spread(self) -> float:
+    def bandwidth(self) -> float:
         """The median squared distance between two photos."""
-        some = self.looks[:_MEASURED]
+        some = self.features[:_MEASURED]
         distances = 2 - 2 * all_cosines(some, some)[np.triu_indices(some.shape[0], 1)]
-        return max(float(np.median(distances)), _LEAST_SPREAD) if len(distances) else 1.0
+        return max(float(np.median(distances)), _LEAST_BANDWIDTH) if len(distances) else 1.0
 
 
-class Viewing(NamedTuple):
-    """The photos of a batch that are compared with a gallery, and their looks in its form."""
+class VisualQuery(NamedTuple):
+    """The photos of a batch that are compared with a visual sample, and their features in its form."""
 
-    gallery: Gallery
+    sample: VisualSample
     dense: bool
     asking: Flags
-    looks: Any
+    features: Any
     hashes: Ints
     owners: Ints
 
-    def strangers(self, rows: Ints, shown: Ints) -> Flags:
-        """Whether each gallery photo is another photo, by another owner."""
-        return (self.hashes[rows] != self.gallery.hashes[shown]) & (
-            self.owners[rows] != self.gallery.owners[shown]
+    def by_others(self, rows: Ints, sampled: Ints) -> Flags:
+        """Whether each sampled photo is another photo, by another owner."""
+        return (self.hashes[rows] != self.sample.hashes[sampled]) & (
+            self.owners[rows] != self.sample.owners[sampled]
         )
 
-    def cosines(self, rows: Ints, shown: Ints) -> Floats:
+    def cosines(self, rows: Ints, sampled: Ints) -> Floats:
         """Pair by pair."""
         if self.dense:
-            return paired_dots(self.looks, rows, self.gallery.looks, shown)
-        return self.looks[rows].multiply(self.gallery.looks[shown]).sum(axis=1)
+            return paired_dots(self.features, rows, self.sample.features, sampled)
+        return self.features[rows].multiply(self.sample.features[sampled]).sum(axis=1)
 
 
 def all_cosines(some: Any, others: Any) -> Floats:
@@ -93,27 +93,29 @@ def all_cosines(some: Any, others: Any) -> Floats:
     return cosines if isinstance(cosines, np.ndarray) else cosines.toarray().astype(np.float32)
 
 
-def viewings(context: QueryContext) -> Iterator[Viewing]:
+def visual_queries(context: QueryContext) -> Iterator[VisualQuery]:
     """By vector or by concepts, as voters are found."""
-    require_looks(context)
+    require_visual(context)
     batch, statistics = context.batch, context.statistics
     sample, who = statistics.sample, (batch.hashes, statistics.owners_of(batch))
     by_concepts = batch.has_concepts("visual") & sample.has_concepts("visual").any()
     by_vector = context.by_vector("visual")
-    if by_vector.any() and (gallery := statistics.derive(_vector_gallery)):
+    if by_vector.any() and (with_vectors := statistics.derive(_vector_sample)):
         by_concepts &= ~by_vector
-        yield Viewing(gallery, True, by_vector, batch.vectors["visual"], *who)
+        yield VisualQuery(with_vectors, True, by_vector, batch.vectors["visual"], *who)
     if by_concepts.any():
-        looks = batch.concepts["visual"].matrix(sample.concepts["visual"].numbering).astype(np.float64)
-        yield Viewing(statistics.derive(_concept_gallery), False, by_concepts, looks.sorted_indices(), *who)
+        features = batch.concepts["visual"].matrix(sample.concepts["visual"].numbering).astype(np.float64)
+        yield VisualQuery(
+            statistics.derive(_concept_sample), False, by_concepts, features.sorted_indices(), *who
+        )
 
 
-def _vector_gallery(statistics: Statistics) -> Gallery | None:
+def _vector_sample(statistics: Statistics) -> VisualSample | None:
     present = statistics.sample.has_vector("visual")
-    return Gallery(statistics, statistics.sample.vectors["visual"], present) if present.any() else None
+    return VisualSample(statistics, statistics.sample.vectors["visual"], present) if present.any() else None
 
 
-def _concept_gallery(statistics: Statistics) -> Gallery:
+def _concept_sample(statistics: Statistics) -> VisualSample:
     sample = statistics.sample
-    looks = sample.concepts["visual"].matrix().astype(np.float64).sorted_indices()
-    return Gallery(statistics, looks, sample.has_concepts("visual"))
+    features = sample.concepts["visual"].matrix().astype(np.float64).sorted_indices()
+    return VisualSample(statistics, features, sample.has_concepts("visual"))
