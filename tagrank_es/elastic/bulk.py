@@ -22,6 +22,7 @@ Version = tuple[int, int]  # A document's sequence number and primary term.
 class Written(NamedTuple):
     status: int
     cause: str = ""
+    seq_no: int = -1
 
     @property
     def overtaken(self) -> bool:
@@ -29,9 +30,12 @@ class Written(NamedTuple):
         return self.status in (404, 409)
 
 
-def action(verb: str, document_id: str, body: bytes = b"", version: Version | None = None) -> bytes:
+def action(
+    verb: str, document_id: str, body: bytes = b"", version: Version | None = None, routing: str | None = None
+) -> bytes:
     """The lines of one write. Given a version, it applies to that version alone."""
     condition = b',"if_seq_no":%d,"if_primary_term":%d' % version if version else b""
+    condition += b"" if routing is None else b',"routing":%b' % msgspec.json.encode(routing)
     head = b'{"%b":{"_id":%b%b}}\n' % (verb.encode(), msgspec.json.encode(document_id), condition)
     return b"%b%b\n" % (head, body) if body else head
 
@@ -45,7 +49,7 @@ class Bulk:
 
     def __init__(self, cluster: Cluster, index: str, rate: float | None = None, **params: str) -> None:
         self._cluster, self._index, self._rate = cluster, index, rate
-        self._params = params | {"filter_path": "items.*.status,items.*.error"}
+        self._params = params | {"filter_path": "items.*.status,items.*.error,items.*._seq_no"}
         self._most_bytes: float = _MOST_BYTES
         self._next_turn, self._lock = time.monotonic(), Lock()
 
@@ -114,7 +118,7 @@ class Bulk:
 
 def _result(item: Json) -> Written:
     if "error" not in item:
-        return Written(item["status"])
+        return Written(item["status"], "", item.get("_seq_no", -1))
     if item["status"] == 403 or item["error"]["type"] == "index_not_found_exception":
         raise refusal(item["status"], item)  # Every other action would fail in the same way.
     return Written(503 if item["status"] >= 500 else item["status"], reason_of(item["error"]))

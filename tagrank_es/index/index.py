@@ -129,12 +129,26 @@ class Index:
         return ranking
 
     def add_many(
-        self, photos: PhotoSource, *, on_reject: OnReject | None = None, pace: Pace = _BRIEFLY
+        self,
+        photos: PhotoSource,
+        *,
+        on_reject: OnReject | None = None,
+        pace: Pace = _BRIEFLY,
+        recount: bool = True,
+        mark: bool = False,
     ) -> Ingested:
-        """Add or replace photos by id, and rank the changed ones. It costs what they cost, in any index."""
-        source = replace(_input(photos, on_reject, None), keep_ids=True)
+        """Add or replace photos by id, and rank the changed ones. It costs what they cost, in any index.
+
+        Args:
+            photos: As for `ingest`.
+            on_reject: As for `ingest`.
+            pace: How hard to work the cluster.
+            recount: Whether to count the statistics again once a twentieth of the photos have changed.
+            mark: Whether the documents get `"synced": true`, by which `sync` knows its own.
+        """
+        source = replace(_input(photos, on_reject, None), keep_ids=True, mark=mark)
         with self._ingest_job(source, IngestOptions(rank=True, pace=pace)) as job:
-            return RankedIngest(job, scoring_for, self._live.published).run()
+            return RankedIngest(job, scoring_for, self._live.published).run(recount)
 
     def rerank(
         self,

@@ -49,6 +49,7 @@ class Input:
     feedback: Feedback
     on_reject: OnReject
     keep_ids: bool = False  # Even those of image files.
+    mark: bool = False  # Whether the documents say that `sync` wrote them.
 
 
 class IngestJob:
@@ -64,7 +65,7 @@ class IngestJob:
         self._pruning = Pruning(state, options) if options.prune else None
         file_ids = None if source.keep_ids else FileIds(state, options.moved_from)
         self.intake = Intake(state, definition, options, source.feedback, source.on_reject, file_ids)
-        self._uploader = Uploader(state, options.pace, definition.muted, guard_files=not source.keep_ids)
+        self._uploader = Uploader(state, options.pace, definition.muted, not source.keep_ids, source.mark)
 
     @property
     def given_up(self) -> bool:

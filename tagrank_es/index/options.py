@@ -79,7 +79,11 @@ class IngestOptions:
 
 @dataclass(frozen=True)
 class Slice:
-    """One of `count` parts of an index, for one of as many machines. `number` counts from 1.
+    """One part of an index, so that several machines can share a rerank.
+
+    Args:
+        number: Which part, counting from 1.
+        count: How many parts there are.
 
     >>> options = RerankOptions(slice=Slice(1, 4))
     """
@@ -94,13 +98,21 @@ class Slice:
 
 @dataclass(frozen=True)
 class Target:
-    """A `field` in an `index` of your own, whose documents have the photos' ids.
+    """An index of your own, whose documents have the photos' ids, and the fields to write there.
+
+    Args:
+        index: Its name, or that of its alias.
+        field: The field for the relevance of the owner's tags.
+        text_field: The field of plain words to add to a `multi_match`, or "" for none.
+        weights_field: The field that a generated query clause scores on, or "" for none.
 
     >>> options = RerankOptions(into=Target("shop", "tag_relevance"))
     """
 
     index: str
     field: str = "relevance"
+    text_field: str = "search_text"
+    weights_field: str = "search_weights"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,7 +124,7 @@ class RerankOptions:
         slice: The part of the index to rank.
         engine: Where voters are searched for: in `memory`, in the `cluster`, or `auto` for the quicker.
         added_tags: Whether visual and suggested tags are searchable. None keeps the index's choice.
-        into: An index of your own to copy the relevance to.
+        into: An index of your own to copy the relevance to. None is the remembered one; False forgets that.
         dry_run: Check and count, and write nothing.
         pace: How hard to work the cluster.
 
@@ -123,7 +135,7 @@ class RerankOptions:
     slice: Slice = Slice()
     engine: Engine = "auto"
     added_tags: bool | None = None
-    into: Target | None = None
+    into: Target | Literal[False] | None = None
     dry_run: bool = False
     pace: Pace = Pace()
 

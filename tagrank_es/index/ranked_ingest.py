@@ -56,7 +56,8 @@ class RankedIngest:
         self._new = 0
         self._expected: Summary | None = None
 
-    def run(self) -> Ingested:
+    def run(self, recount: bool = True) -> Ingested:
+        """Without `recount`, published statistics serve however many photos have changed since."""
         job, state, due = self._job, self._state, True
         self._scoring_for(job.definition)  # Bad settings fail before the input is read.
         with open_spool() as spool:
@@ -64,7 +65,8 @@ class RankedIngest:
             if not job.given_up:
                 spool.close_input()
                 definition, hashes = read_definition(state.cluster, state.photos), spool.hashes()
-                due = bool(job.counts.pruned) or is_due(state, definition, read_snapshot(state), len(hashes))
+                snapshot = read_snapshot(state)
+                due = bool(job.counts.pruned) or is_due(state, definition, snapshot, len(hashes), recount)
                 if len(hashes):
                     self._write(spool, hashes, definition, due)
         return job.finish(

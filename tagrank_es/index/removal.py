@@ -44,7 +44,7 @@ def delete(
     state.cluster.refresh(state.photos)
     for hits in scan(state, owned, _source=False) if owned else ():
         deleted.photos += bulk.write_all([action("delete", hit["_id"]) for hit in hits])
-    if recount or owned or is_due(state, definition, read_snapshot(state)):
+    if recount or owned or is_due(state, definition, read_snapshot(state), drift=False):
         publish(state)
     else:
         withdraw(state, stable_hashes(set(gone) - set(deleted.unknown)).tolist())

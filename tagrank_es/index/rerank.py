@@ -60,7 +60,8 @@ class Rerank:
 
     def run(self, on_progress: OnProgress = lambda done, total: None) -> Reranked:
         state, options = self._state, self._options
-        target = options.into and TargetIndex(state, options.into, options)  # Refused before any write.
+        # An unsuitable target is refused before any write.
+        target = TargetIndex(state, options.into, options) if options.into else None
         with nullcontext() if options.dry_run else self._lease:
             if (snapshot := read_snapshot(state) if options.dry_run else publish(state)) is None:
                 raise no_statistics(state.photos)

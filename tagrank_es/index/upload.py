@@ -66,18 +66,16 @@ class Chunk:
 class Uploader:
     """Thread-safe. Each write applies only to the version that was read, so that no correction is lost."""
 
-    def __init__(self, state: State, pace: Pace, muted: Collection[int], guard_files: bool) -> None:
-        self._state, self._bulk, self._muted, self._guard_files = (
-            state,
-            writer(state, pace),
-            muted,
-            guard_files,
-        )
+    def __init__(
+        self, state: State, pace: Pace, muted: Collection[int], guard_files: bool, mark: bool
+    ) -> None:
+        self._state, self._bulk, self._muted = state, writer(state, pace), muted
+        self._guard_files, self._marks = guard_files, {"synced": True} if mark else {}
 
     def write(self, photos: Sequence[Pending]) -> list[Written]:
         results, waiting = [Written(0)] * len(photos), list(range(len(photos)))
         for _ in range(_MOST_ATTEMPTS):
-            now = b'{"ingested":%d}' % (time.time() * 1_000)
+            now = msgspec.json.encode({"ingested": int(time.time() * 1_000)} | self._marks)
             written = self._bulk.write([self._action(photos[number], now) for number in waiting])
             for number, result in zip(waiting, written, strict=True):
                 results[number] = result

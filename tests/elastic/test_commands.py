@@ -5,6 +5,7 @@ from PIL import Image
 
 from tagrank_es.cli.connection import ConnectionOptions, Credentials
 from tagrank_es.cli.voters import RankerOptions
+from tagrank_es.corrections import Correction
 from tagrank_es.errors import SettingsError
 from tests.elastic.helpers import PUBLIC, RECORDS, write_records
 
@@ -28,6 +29,14 @@ def test_a_team_ingests_reranks_searches_and_deletes(run, tagrank, tmp_path):
     assert done.stderr == "warning: no photo has the id 'nobody'\n1 photos deleted\n"
     status = json.loads(run("status", "--json").stdout)
     assert (status["photos"], status["stale"], status["settings"]["k"]) == (119, 119, 7)
+
+
+def test_rank_over_an_index_applies_its_corrections(run, filled, tmp_path):
+    photo = next(photo for photo in PUBLIC if photo["tags"])
+    filled.correct(Correction("reject", photo["id"], photo["tags"][0]))
+    one = write_records(tmp_path / "one.jsonl", [photo])
+    assert [tag["tag"] for tag in json.loads(run("rank", one).stdout)["removed"]] == photo["tags"][:1]
+    assert "keeps its own corrections" in run("rank", one, "--corrections", one, status=1).stderr
 
 
 def test_a_rejected_record_stops_the_pruning(run, filled, tmp_path):

@@ -44,6 +44,7 @@ class Definition(Struct, frozen=True):
     ranking: StoredSettings | None = None  # Those of the last rerank that succeeded.
     vision: str | None = None  # The image-text model that has looked at its image files.
     mutes: tuple[Correction, ...] = ()
+    link: dict[str, Any] | None = None  # The team's own index, as `index/link.py` describes it.
     dimensions: dict[Modality, int] = {}  # These come from the mapping's fields.
 
     @property

@@ -65,14 +65,21 @@ def describes(snapshot: Snapshot | None, definition: Definition) -> bool:
     return snapshot is not None and (snapshot.token, snapshot.format) == (definition.token, mappings.FORMAT)
 
 
-def is_due(state: State, definition: Definition, snapshot: Snapshot | None, coming: int = 0) -> bool:
-    """Whether the statistics must be counted again, once so many more photos have changed."""
+def is_due(
+    state: State, definition: Definition, snapshot: Snapshot | None, coming: int = 0, drift: bool = True
+) -> bool:
+    """Whether the statistics must be counted again, once so many more photos have changed.
+
+    Without `drift`, the number of changes does not count, since the caller recounts at its own time.
+    """
     if snapshot is None or not describes(snapshot, definition) or snapshot.documents <= ALWAYS_CURRENT:
         return True
+    if (other_vectors := snapshot.dimensions != definition.dimensions) or not drift:
+        return other_vectors
     written = state.cluster.count(state.photos, {"range": {"ingested": {"gt": snapshot.newest}}})
     gone = snapshot.documents + written - state.cluster.count(state.photos, EVERYTHING)
     changed = coming + max(written, gone)
-    return changed > LAG * snapshot.documents or snapshot.dimensions != definition.dimensions
+    return changed > LAG * snapshot.documents
 
 
 def withdraw(state: State, hashes: Collection[int]) -> None:
