@@ -1,6 +1,6 @@
 """The photo store: the part of a corpus that holds stored rankings, shows photos and finds them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, Protocol
 
 from msgspec import Struct
@@ -21,7 +21,6 @@ class StoredRanking(Struct, gc=False):
         relevance: The owner's tag keys, each with a value from 0.001 to 1.
         inferred: The keys of likely tags that the owner did not type, each with its probability.
         search_weights: Senses, typed or inferred, each with the weight that free-text search adds up.
-        search_text: The same as plain words, each repeated more often the likelier it is.
         rejected: The owner's tag keys that a correction has rejected. No search matches them.
     """
 
@@ -29,8 +28,8 @@ class StoredRanking(Struct, gc=False):
     relevance: dict[str, float] = {}
     inferred: dict[str, float] = {}
     search_weights: dict[str, float] = {}
-    search_text: str = ""
     rejected: list[str] = []
+    search_text: None = None
 
 
 class Card(Struct):
@@ -103,6 +102,9 @@ class PhotoStore(Protocol):
 
     def cards(self, ids: Sequence[str]) -> list[Card | None]:
         """One for each id, or None where there is no such photo. Private ones are marked so."""
+
+    def public_cards(self) -> Iterator[Card]:
+        """Every public photo, in no particular order."""
 
     def subjects(self, limit: int) -> list[str]:
         """The tags that most often rank first. The commonest tags would be cameras and years."""

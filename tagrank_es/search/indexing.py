@@ -1,16 +1,13 @@
 """From ranked photos to all that is stored of them."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-
-import numpy as np
 
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.engines.store import StoredRanking
 from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.context import QueryContext
-from tagrank_es.methods.inference.deserved import Deserved, deserved_senses, words_of
+from tagrank_es.methods.inference.deserved import Deserved, deserved_senses
 from tagrank_es.methods.inference.inference import inference_for
 from tagrank_es.methods.inference.spellings import Spellings
 from tagrank_es.results import RankedPhoto
@@ -21,7 +18,6 @@ from tagrank_es.settings import Settings
 VERSION = 1  # Raise it when the same photos would be stored differently, so that `rerank` does them again.
 
 LEAST_INFERRED = 0.3  # For the `inferred` field.
-_MOST_REPEATS = 16  # Of a word in `search_text`.
 
 
 def stored_rankings(
@@ -40,13 +36,7 @@ def stored_rankings(
     forms = inference_for(context).statistics.derive(Spellings, context.lexicon).forms
     senses = _likeliest(deserved)
     weights = replace(senses, weights=weight_of(senses.weights)).dicts()
-    fields = zip(
-        _inferred(deserved, forms),
-        weights,
-        _texts(senses, forms, context.lexicon),
-        rejected.lists(),
-        strict=True,
-    )
+    fields = zip(_inferred(deserved, forms), weights, rejected.lists(), strict=True)
     return [
         StoredRanking(photo)
         if private
@@ -78,12 +68,3 @@ def _inferred(deserved: Deserved, forms: dict[str, list[str]]) -> list[dict[str,
     likely = deserved.inferred.where(deserved.inferred.weights >= LEAST_INFERRED).compact()
     likely = likely.without(deserved.typed).renamed(lambda sense: forms[sense][0])
     return replace(likely, weights=likely.weights.round(3)).heaviest(len(likely.ids)).dicts()
-
-
-def _texts(senses: SparseRows, forms: dict[str, list[str]], lexicon: Lexicon) -> Iterator[str]:
-    """BM25 scores a word higher the more often it stands in a field, whatever the analyser."""
-    repeats = np.rint(_MOST_REPEATS * senses.weights**0.75 - 0.5).astype(np.int64)
-    senses, repeats = senses.where(repeats > 0), repeats[repeats > 0]
-    texts = [" ".join(forms.get(sense) or words_of(sense, lexicon)) + " " for sense in senses.names]
-    repeated = list(map(str.__mul__, map(texts.__getitem__, senses.ids.tolist()), repeats.tolist()))
-    return ("".join(words)[:-1] for words in senses.split(repeated))

@@ -1,12 +1,13 @@
 """The photo store over an index."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.batch import Batch
 from tagrank_es.columns.vectors import one_model
 from tagrank_es.concepts.precision import DENSE_STEPS
 from tagrank_es.elastic.client import Cluster, Json, hits_of
+from tagrank_es.elastic.paging import live_pages
 from tagrank_es.elastic.schema.documents import CARD_FIELDS, card_of
 from tagrank_es.elastic.schema.filters import PUBLIC
 from tagrank_es.elastic.schema.numbers import as_steps
@@ -67,6 +68,11 @@ class ElasticStore:
     def cards(self, ids: Sequence[str]) -> list[Card | None]:
         documents = zip(ids, self._cluster.get_many(self._name, ids, CARD_FIELDS), strict=True)
         return [None if document is None else card_of(name, document) for name, document in documents]
+
+    def public_cards(self) -> Iterator[Card]:
+        body = {"query": PUBLIC, "sort": ["hash"], "_source": CARD_FIELDS}
+        pages = live_pages(self._cluster, self._name, body)
+        return (card_of(hit["_id"], hit["_source"]) for hits in pages for hit in hits)
 
     def subjects(self, limit: int) -> list[str]:
         fields = ("ranking.best_tag", "tags")  # The second serves until `rerank` has run.

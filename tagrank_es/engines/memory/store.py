@@ -3,8 +3,9 @@
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import compress
 from threading import RLock
 
 import msgspec
@@ -113,6 +114,10 @@ class MemoryStore:
         with self._lock:
             rows = map(self._row_of.get, ids)
             return [None if row is None else _CARDS.decode(self._cards[row]) for row in rows]
+
+    def public_cards(self) -> Iterator[Card]:
+        with self._lock:
+            return map(_CARDS.decode, list(compress(self._cards, self._findable)))
 
     def subjects(self, limit: int) -> list[str]:
         with self._lock:
