@@ -20,6 +20,7 @@ class Method(ABC):
     """
 
     gives_probabilities: ClassVar[bool] = False
+    ties_by_name: ClassVar[bool] = False  # Otherwise tied tags keep the owner's order.
 
     def __init__(self, settings: Settings) -> None:
         self.settings = self._checked(settings)

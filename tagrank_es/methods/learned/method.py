@@ -19,6 +19,7 @@ _EVIDENCE: tuple[Modality, ...] = ("geo", "place", "visual", "caption", "event")
 
 class Learned(Method):
     gives_probabilities = True
+    ties_by_name = True
 
     def __init__(self, settings: Settings, model: Model | None = None) -> None:
         super().__init__(settings)
