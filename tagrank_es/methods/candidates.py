@@ -51,7 +51,7 @@ class Candidates:
         if context.settings.suggest:
             listed = listed.extended(method.suggest(context, listed.keys), "suggested")
         self._spellings, self.keys, self._sources, scores = listed
-        self._kinds = context.kinds(self.keys)
+        self._kinds, self._ties_by_name = context.kinds(self.keys), method.ties_by_name
         if self.keys is not own:  # What was added must not change how the owner's tags are read.
             self._kinds[self._sources == _OWN] = context.kinds(own)
 
@@ -65,11 +65,13 @@ class Candidates:
         self.removed = self.rejected | (self._unwanted(context.settings) & ~self.confirmed)
 
     def order(self) -> Ints:
-        """The entries with each photo's best first, its unscored last, and ties as they were listed.
+        """The entries with each photo's best first and its unscored last.
 
-        A tag that the method added and that is then removed is left out.
+        Ties go by name or as they were listed, as the method chooses. A tag that the method added and that
+        is then removed is left out.
         """
-        order = np.lexsort((-self._scores, self.keys.rows))
+        names = [self.keys.alphabetical_ranks()[self.keys.ids]] if self._ties_by_name else []
+        order = np.lexsort((*names, -self._scores, self.keys.rows))
         return order[(~self.removed | (self._sources == _OWN))[order]]
 
     def tags(self, entries: Ints) -> list[RankedTag]:
