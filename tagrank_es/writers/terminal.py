@@ -65,12 +65,12 @@ def _details(tag: RankedTag, note: str) -> str:
 
 
 def _padded(cells: list[str]) -> list[str]:
-    widths = list(map(_width, cells))
+    widths = list(map(text_width, cells))
     column = max(_NARROWEST, *(width for width in widths if width <= _WIDEST))
     return [cell + " " * (column - width) for cell, width in zip(cells, widths, strict=True)]
 
 
-def _width(text: str) -> int:
+def text_width(text: str) -> int:
     """On a terminal, Chinese and Japanese characters take two places, and combining marks none."""
     if text.isascii():
         return len(text)

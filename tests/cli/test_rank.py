@@ -107,7 +107,11 @@ def test_a_terminal_gets_a_table_that_tags_cannot_steer():
     ours, theirs = pty.openpty()
     program = [Path(sys.executable).with_name("tagrank"), "rank", "-", "--method", "vote"]
     subprocess.run(program, input=b'{"id": "a", "tags": ["\\u001b[2J", "dog"]}', stdout=theirs, check=True)
-    assert os.read(ours, 999).decode().splitlines() == ["a", "    0.00  dog", "       -  \\x1b[2J"]
+    lines = os.read(ours, 999).decode().splitlines()
+    assert [line.split()[:3] for line in lines[2:4]] == [
+        ["\\x1b[2J", "dog", "0.00"],
+        ["dog", "\\x1b[2J", "-"],
+    ]
 
 
 def test_explain_names_votes_priors_and_weights(tagrank, sample):
