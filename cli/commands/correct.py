@@ -46,7 +46,10 @@ def correct(
             raise SettingsError(f"a verdict is {_FORMS}")
     keeper = LabelFile(corrections) if corrections else connection.open()
     if given:
-        keeper.correct(given, undo)
+        if isinstance(keeper, LabelFile):
+            keeper.correct(given, undo)
+        elif (absent := keeper.correct(given, undo, missing_ok=not verdict)) and not undo:
+            say(f"warning: {len(absent):,} photos are not in the index, so their verdicts will wait for them")
         say(f"{len(given):,} corrections {'undone' if undo else 'made'}")
     if export:
         keeper.corrections().save(export)

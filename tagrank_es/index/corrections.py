@@ -1,7 +1,8 @@
 """People's corrections over an index.
 
 A verdict on a tag is kept on its photo's document, and a muted owner in the index's mapping. Both therefore
-last as long as the photos do, and a verdict is written together with the ranking that shows it.
+last as long as the photos do, and a verdict is written together with the ranking that shows it. The verdicts
+on a photo that is not in the index wait in the state index.
 """
 
 import time
@@ -9,11 +10,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from tagrank_es.corrections import Correction, Corrections
 from tagrank_es.elastic.client import Json
-from tagrank_es.elastic.engine.corpus import stored_photos
 from tagrank_es.elastic.errors import UnavailableError
 from tagrank_es.elastic.schema.documents import CARD_FIELDS, card_of
 from tagrank_es.elastic.schema.filters import CORRECTED, owned_by
-from tagrank_es.elastic.schema.rankings import correction_fields, labels_of
+from tagrank_es.elastic.schema.rankings import Labels, correction_fields, labels_of
+from tagrank_es.elastic.state.absent import AbsentPhoto, AbsentPhotos
 from tagrank_es.elastic.state.definition import Definition, change_definition
 from tagrank_es.elastic.state.store import State
 from tagrank_es.index.options import Pace
@@ -29,22 +30,44 @@ Changes = Mapping[str, int | None]  # By tag key: 1 confirms it, 0 rejects it, a
 
 def read_corrections(state: State, definition: Definition) -> Corrections:
     """The mutes, and then the photos in the order in which they were last corrected."""
-    hits = [hit for page in scan(state, CORRECTED, _source=["corrections"]) for hit in page]
-    hits.sort(key=lambda hit: hit["_source"]["corrections"]["time"])
-    labels = ((hit["_id"], labels_of(hit["_source"])) for hit in hits)
+    absent = AbsentPhotos(state, definition.token).read()
+    photos = {photo_id: (photo.time, photo.labels) for photo_id, photo in absent.items()}
+    for hits in scan(state, CORRECTED, _source=["corrections"]):
+        photos |= {
+            hit["_id"]: (hit["_source"]["corrections"]["time"], labels_of(hit["_source"])) for hit in hits
+        }
+    labels = ((photo_id, photos[photo_id][1]) for photo_id in sorted(photos, key=lambda i: (photos[i][0], i)))
     return Corrections([*definition.mutes, *corrections_of(labels)])
 
 
 def corrections_version(state: State, definition: Definition) -> object:
     """Changes when the corrections do, and costs far less than reading them."""
     body = {"query": CORRECTED, "size": 0, "aggs": {"times": {"stats": {"field": "corrections.time"}}}}
-    return definition.mutes, state.cluster.search(state.photos, body)["aggregations"]
+    absent = AbsentPhotos(state, definition.token).version()
+    return definition.mutes, absent, state.cluster.search(state.photos, body)["aggregations"]
 
 
-def check_photos(state: State, corrections: Sequence[Correction]) -> None:
-    """Raises `UnknownPhotoError` unless the index has every photo that they name."""
+def absent_ids(state: State, corrections: Sequence[Correction]) -> list[str]:
+    """The photos that they name, and that the index does not have."""
+    absent = []
     for some in chunks(dict.fromkeys(c.id for c in corrections if c.id), PHOTOS_A_PIECE):
-        stored_photos(state.cluster, state.photos, some, ["hash"])
+        found = state.cluster.get_many(state.photos, some, ["hash"])
+        absent += [photo_id for photo_id, document in zip(some, found, strict=True) if document is None]
+    return absent
+
+
+def change_absent(state: State, definition: Definition, photos: Mapping[str, Changes]) -> None:
+    """Change the labels that wait for these photos."""
+    now = int(time.time() * 1_000)
+
+    def change(old: dict[str, AbsentPhoto]) -> dict[str, AbsentPhoto]:
+        before = {photo_id: old.get(photo_id, AbsentPhoto({}, now)) for photo_id in photos}
+        return {
+            i: AbsentPhoto(_changed(photo.labels, photos[i]), now, photo.owner) for i, photo in before.items()
+        }
+
+    if photos:
+        AbsentPhotos(state, definition.token).change(change)
 
 
 def change_mutes(state: State, mutes: Sequence[Correction], undo: bool) -> tuple[Definition, list[str]]:
@@ -73,12 +96,13 @@ def rank_again(state: State, ranking: Ranking, photos: Mapping[str, Changes], pa
     ranking.inferred.record()
     for waiting in chunks(photos, PHOTOS_A_PIECE):
         for _ in range(_MOST_ATTEMPTS):
-            block, now, overtaken = _read(state, ranking, waiting, photos), int(time.time() * 1_000), []
+            block, overtaken = _read(state, ranking, waiting, photos), []
             for piece in ranking.pieces([block] if block.photos else [], len(block.photos)):
                 writes = []
                 for photo, fields in zip(piece.block.photos, ranking.rank(piece)[1], strict=True):
-                    if photos[photo.id] and photo.indexed:
-                        fields |= correction_fields(photo.indexed.labels, now)
+                    labels, labelled = photo.corrections
+                    if photos[photo.id] and labelled:
+                        fields |= correction_fields(labels, labelled)
                     writes.append(update_action(photo, fields))
                 results = bulk.write_checked(writes)
                 overtaken += [p.id for p, r in zip(piece.block.photos, results, strict=True) if r.overtaken]
@@ -95,10 +119,14 @@ def _read(state: State, ranking: Ranking, ids: list[str], changes: Mapping[str, 
     hits = state.cluster.get_hits(state.photos, ids, block_fields(ranking.modalities))
     block = block_of([hit for hit in hits if hit], ranking.modalities)
     for photo in block.photos:
-        assert photo.indexed
-        labels = {**photo.indexed.labels, **changes[photo.id]}
-        photo.indexed.labels = {tag: grade for tag, grade in labels.items() if grade is not None}
+        if photo.indexed and changes[photo.id]:
+            photo.indexed.labels = _changed(photo.indexed.labels, changes[photo.id])
+            photo.indexed.labelled = int(time.time() * 1_000)
     return block
+
+
+def _changed(labels: Labels, changes: Changes) -> Labels:
+    return {tag: grade for tag, grade in {**labels, **changes}.items() if grade is not None}
 
 
 def _by_owner(state: State, mute: Correction) -> Correction:

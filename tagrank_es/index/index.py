@@ -26,9 +26,16 @@ from tagrank_es.elastic.state.recipes import record_recipe, restore_recipe
 from tagrank_es.elastic.state.snapshot import describes, publish, read_snapshot
 from tagrank_es.elastic.state.store import State
 from tagrank_es.engines.store import Card
-from tagrank_es.errors import SettingsError
+from tagrank_es.errors import SettingsError, UnknownPhotoError
 from tagrank_es.index import DEFAULT_NAME
-from tagrank_es.index.corrections import Changes, change_mutes, changes_of, check_photos, rank_again
+from tagrank_es.index.corrections import (
+    Changes,
+    absent_ids,
+    change_absent,
+    change_mutes,
+    changes_of,
+    rank_again,
+)
 from tagrank_es.index.ingest import Ingested, IngestJob, Input, ingest
 from tagrank_es.index.intake import OnReject
 from tagrank_es.index.live import Live, LiveRanker
@@ -107,10 +114,12 @@ class Index:
             scoring = partial(scoring_for, given=settings, added_tags=options.added_tags)
             if not options.rank:
                 return ingest(job)
-            counts = RankedIngest(job, scoring, self._live.published, ranking_lease).run()
-            definition = read_definition(job.state.cluster, self.name)
+            run = RankedIngest(job, scoring, self._live.published, ranking_lease)
+            counts, definition = run.run(), read_definition(job.state.cluster, self.name)
             used = scoring(definition)
-            if options.prune or self.cluster.count(self.name, none_of(usable(used.stamp, definition.muted))):
+            unusable = none_of(usable(used.stamp, definition.muted))
+            # The tags of pruned and hidden photos must leave the other photos' rankings too.
+            if options.prune or run.hid_photos or job.state.cluster.count(self.name, unusable):
                 rest = RerankOptions(new_only=True, pace=options.pace)
                 counts.ranked += Rerank(job.state, definition, used, rest).run().ranked
             else:
@@ -175,27 +184,51 @@ class Index:
         with self._job(pace) as (state, definition):
             return self._rank_again(state, definition, {photo_id: {} for photo_id in ids}, pace)
 
-    def delete(self, ids: Iterable[str] = (), *, owner: str | None = None, recount: bool = True) -> Deleted:
-        """Remove these photos, and all of this owner's.
+    def delete(
+        self,
+        ids: Iterable[str] = (),
+        *,
+        owner: str | None = None,
+        recount: bool = True,
+        keep_corrections: bool = False,
+    ) -> Deleted:
+        """Remove photos.
 
-        Without `recount`, the photos' tags leave the statistics only when those are next counted, which
-        makes deleting from a large index quick.
+        Args:
+            ids: Those of the photos to remove.
+            owner: Remove all of this owner's photos too.
+            recount: With False, the photos' tags leave the statistics only when those are next counted,
+                which makes deleting from a large index quick.
+            keep_corrections: Keep the verdicts on these photos, to apply again if the photos come back.
         """
+        ids = [ids] if isinstance(ids, str) else ids
         with self._job(Pace() if recount else _BRIEFLY) as (state, definition):
-            return delete(state, definition, [ids] if isinstance(ids, str) else ids, owner, recount)
+            return delete(state, definition, ids, owner, recount, keep_corrections)
 
-    def correct(self, correction: Correction | Iterable[Correction], undo: bool = False) -> None:
-        """Apply a verdict or several, or `undo` them. Search shows the result at once."""
+    def correct(
+        self, correction: Correction | Iterable[Correction], undo: bool = False, *, missing_ok: bool = False
+    ) -> list[str]:
+        """Apply verdicts, and return the ids of their photos that are not in the index.
+
+        Args:
+            correction: One verdict or several. Search shows the result at once.
+            undo: Take them back instead.
+            missing_ok: Keep a verdict on an unknown photo until that photo is added. Otherwise it raises
+                `UnknownPhotoError`, and nothing is changed.
+        """
         corrections = [correction] if isinstance(correction, Correction) else list(correction)
         with self._job(_BRIEFLY) as (state, definition):
             scoring_for(definition)  # Nothing is changed unless the photos can be ranked here.
-            if not undo:
-                check_photos(state, corrections)
+            if (absent := absent_ids(state, corrections)) and not (undo or missing_ok):
+                raise UnknownPhotoError(f"no photo has the id {absent[0]!r}")
+            changes = changes_of(corrections, undo)
+            change_absent(state, definition, {i: changes.pop(i) for i in absent if i in changes})
             photos: dict[str, Changes] = {}
             if mutes := [mute for mute in corrections if mute.verdict == "mute"]:
                 definition, owned = change_mutes(state, mutes, undo)
                 photos = {photo_id: {} for photo_id in owned}
-            self._rank_again(state, definition, photos | changes_of(corrections, undo), _BRIEFLY)
+            self._rank_again(state, definition, photos | changes, _BRIEFLY)
+            return absent
 
     def corrections(self) -> Corrections:
         """All the verdicts that the index holds. `save` writes them to a label file."""

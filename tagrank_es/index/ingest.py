@@ -12,6 +12,7 @@ from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.elastic.bulk import Written
 from tagrank_es.elastic.errors import UnavailableError
 from tagrank_es.elastic.schema.filters import EVERYTHING
+from tagrank_es.elastic.state.absent import AbsentPhotos
 from tagrank_es.elastic.state.definition import Definition
 from tagrank_es.elastic.state.sample import LowestHashes, Sample
 from tagrank_es.elastic.state.snapshot import publish
@@ -62,7 +63,8 @@ class IngestJob:
         self.state, self.definition, self.recipe, self.options = state, definition, recipe, options
         self.source, self.counts = source, Ingested()
         self.started_empty = not state.cluster.count(state.photos, EVERYTHING)
-        self._pruning = Pruning(state, options) if options.prune else None
+        self._absent, self._returned = AbsentPhotos(state, definition.token), set[str]()
+        self._pruning = Pruning(state, self._absent, options) if options.prune else None
         file_ids = None if source.keep_ids else FileIds(state, options.moved_from)
         self.intake = Intake(state, definition, options, source.feedback, source.on_reject, file_ids)
         self._uploader = Uploader(state, options.pace, definition.muted, not source.keep_ids, source.mark)
@@ -71,6 +73,10 @@ class IngestJob:
     def given_up(self) -> bool:
         """Whether the cluster has stayed down for all of the job's patience."""
         return isinstance(self.intake.error, UnavailableError)
+
+    def chunks(self) -> Iterator[Chunk]:
+        absent = self._absent.read()
+        return (Chunk(photos, absent) for photos in self.intake.chunks(self.source.photos))
 
     def look_up(self, chunk: Chunk) -> None:
         if not self.started_empty:
@@ -90,6 +96,8 @@ class IngestJob:
                 self.counts.added += result.status == 201
                 self.counts.updated += result.status != 201
                 self.counts.ranked += bool(photo.ranking)
+                if photo.former:
+                    self._returned.add(photo.id)
 
     def prune(self, unwritten: int = 0) -> None:
         """Only after the whole input has been read. `unwritten` new photos are yet to be indexed."""
@@ -100,6 +108,8 @@ class IngestJob:
         """The photos that were indexed become searchable even if the input failed, whose error is raised."""
         if isinstance(error := self.intake.error, UnavailableError):
             raise UnavailableError(f"{error}; the ingest stopped early, and can be run again")
+        if self._returned:
+            self._absent.forget(self._returned)
         publish()
         if error:
             raise error
@@ -115,14 +125,14 @@ class IngestJob:
 
 
 @dataclass
-class _Flight:
-    """A chunk under way, and the earlier ones that hold some of its ids and may not have landed."""
+class _Upload:
+    """A chunk under way, and the earlier ones that hold some of its ids and may not be written yet."""
 
     chunk: Chunk
     digests: dict[str, int]
     after: list[Event]
     coming: dict[str, int]  # The digests that those are writing.
-    landed: Event = field(default_factory=Event)
+    written: Event = field(default_factory=Event)
     changed: list[Pending] = field(default_factory=list)
 
 
@@ -130,31 +140,31 @@ def ingest(job: IngestJob) -> Ingested:
     """The calling thread reads and encodes, while a chunk is still in its cache. Others do the waiting."""
     sample, threads = LowestHashes(), job.options.pace.workers
 
-    def look_up(flight: _Flight) -> _Flight:
-        job.look_up(flight.chunk)
-        return flight
+    def look_up(upload: _Upload) -> _Upload:
+        job.look_up(upload.chunk)
+        return upload
 
-    def encode(flight: _Flight) -> _Flight:
-        pending = flight.chunk.pending
-        changed = [p.digest != flight.coming.get(p.id, p.indexed and p.indexed.digest) for p in pending]
+    def encode(upload: _Upload) -> _Upload:
+        pending = upload.chunk.pending
+        changed = [p.digest != upload.coming.get(p.id, p.indexed and p.indexed.digest) for p in pending]
         job.counts.unchanged += changed.count(False)
         if any(changed):
-            batch, _, flight.changed = flight.chunk.encode(changed, job.recipe, job.definition.dense)
-            sample.add(Sample.of(batch, np.array([photo.digest for photo in flight.changed], np.int64)))
-        return flight
+            batch, _, upload.changed = upload.chunk.encode(changed, job.recipe, job.definition.dense)
+            sample.add(Sample.of(batch, np.array([photo.digest for photo in upload.changed], np.int64)))
+        return upload
 
-    def write(flight: _Flight) -> tuple[list[Pending], list[Written]]:
+    def write(upload: _Upload) -> tuple[list[Pending], list[Written]]:
         try:
-            for landed in flight.after:  # The last record with an id wins.
-                landed.wait()
-            return flight.changed, job.write(flight.changed)
+            for written in upload.after:  # The last record with an id wins.
+                written.wait()
+            return upload.changed, job.write(upload.changed)
         finally:
-            flight.landed.set()
+            upload.written.set()
 
     try:
-        flights = _flights(job.intake.chunks(job.source.photos))
-        flights = flights if job.started_empty else map_ahead(look_up, flights, threads)
-        for photos, results in map_ahead(write, map(encode, flights), threads):
+        uploads = _uploads(job.chunks())
+        uploads = uploads if job.started_empty else map_ahead(look_up, uploads, threads)
+        for photos, results in map_ahead(write, map(encode, uploads), threads):
             job.count(photos, results)
         job.prune()
     except TagrankError as error:
@@ -162,13 +172,13 @@ def ingest(job: IngestJob) -> Ingested:
     return job.finish(lambda: publish(job.state, sample.parts))
 
 
-def _flights(chunks: Iterable[list[Photo]]) -> Iterator[_Flight]:
-    flying: deque[_Flight] = deque()
-    for chunk in map(Chunk, chunks):
-        while flying and flying[0].landed.is_set():
-            flying.popleft()
+def _uploads(chunks: Iterable[Chunk]) -> Iterator[_Upload]:
+    under_way: deque[_Upload] = deque()
+    for chunk in chunks:
+        while under_way and under_way[0].written.is_set():
+            under_way.popleft()
         digests = {photo.id: photo.digest for photo in chunk.pending}
-        sharing = [flight for flight in flying if not flight.digests.keys().isdisjoint(digests)]
-        coming = {photo_id: digest for flight in sharing for photo_id, digest in flight.digests.items()}
-        flying.append(_Flight(chunk, digests, [flight.landed for flight in sharing], coming))
-        yield flying[-1]
+        sharing = [upload for upload in under_way if not upload.digests.keys().isdisjoint(digests)]
+        coming = {photo_id: digest for upload in sharing for photo_id, digest in upload.digests.items()}
+        under_way.append(_Upload(chunk, digests, [upload.written for upload in sharing], coming))
+        yield under_way[-1]

@@ -98,21 +98,17 @@ class Slice:
 
 @dataclass(frozen=True)
 class Target:
-    """An index of your own, whose documents have the photos' ids, and the fields to write there.
+    """An index of your own, whose documents have the photos' ids, and the field to write there.
 
     Args:
         index: Its name, or that of its alias.
         field: The field for the relevance of the owner's tags.
-        text_field: The field of plain words to add to a `multi_match`, or "" for none.
-        weights_field: The field that a generated query clause scores on, or "" for none.
 
     >>> options = RerankOptions(into=Target("shop", "tag_relevance"))
     """
 
     index: str
     field: str = "relevance"
-    text_field: str = "search_text"
-    weights_field: str = "search_weights"
 
 
 @dataclass(frozen=True, kw_only=True)

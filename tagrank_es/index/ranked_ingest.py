@@ -54,6 +54,7 @@ class RankedIngest:
         self._job, self._state = job, job.state
         self._scoring_for, self._published, self._lease_for = scoring_for, published, lease_for
         self._new = 0
+        self.hid_photos = False  # Whether any public photo has become private.
         self._expected: Summary | None = None
 
     def run(self, recount: bool = True) -> Ingested:
@@ -81,7 +82,7 @@ class RankedIngest:
             return chunk
 
         try:
-            read = map(Chunk, job.intake.chunks(job.source.photos))
+            read = job.chunks()
             for chunk in read if job.started_empty else map_ahead(look_up, read, job.options.pace.workers):
                 job.counts.repeated += spool.remove(stable_hashes(photo.id for photo in chunk.pending))
                 changed = [not (p.indexed and p.indexed.digest == p.digest) for p in chunk.pending]
@@ -106,9 +107,10 @@ class RankedIngest:
                 for photo, fields in zip(photos, ranking.rank(piece)[1], strict=True):
                     photo.ranking = msgspec.json.encode(fields)
             results = job.write(photos)
-            if not due:
-                was_public = [bool(photo.indexed and not photo.indexed.private) for photo in photos]
-                withdraw(state, batch.hashes[batch.private & was_public].tolist())
+            was_public = [bool(photo.indexed and not photo.indexed.private) for photo in photos]
+            if hidden := batch.hashes[batch.private & was_public].tolist():
+                self.hid_photos = True
+                withdraw(state, hidden)
             return photos, results
 
         with self._lease_for(state, scoring):

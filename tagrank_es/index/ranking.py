@@ -14,6 +14,7 @@ from tagrank_es.elastic.engine.neighbours import NeighbourSearch
 from tagrank_es.elastic.schema.rankings import Provenance, Stamp, ranking_fields, rejected_field
 from tagrank_es.elastic.state.definition import Definition, read_definition
 from tagrank_es.elastic.state.store import State
+from tagrank_es.engines.muted import MutedCorpus
 from tagrank_es.engines.protocol import Corpus
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.engines.store import StoredRanking
@@ -22,7 +23,7 @@ from tagrank_es.index.options import Engine
 from tagrank_es.index.reading import Block, IndexedVoters, Pending, VoterSource
 from tagrank_es.index.retired_tags import InferredTags
 from tagrank_es.index.staleness import Scoring
-from tagrank_es.index.voters import JobVoters
+from tagrank_es.index.voters import JobVoters, PartialCorpus
 from tagrank_es.photo import MODALITIES, Modality
 from tagrank_es.ranker import Ranker
 from tagrank_es.results import RankedPhoto
@@ -69,7 +70,9 @@ class Ranking:
         self.modalities = [m for m in MODALITIES if m in (*scoring.method.modalities, *_SEARCH_NEEDS)]
         cluster = NeighbourSearch(state.cluster, state.photos, definition.dense)
         self._voters = JobVoters(source or IndexedVoters(state), cluster, statistics, engine)
-        self.inferred = InferredTags(state, statistics, settings, self.stamp)
+        corpus: Corpus = PartialCorpus(self._voters, None)
+        unmuted = MutedCorpus(corpus, muted) if (muted := definition.muted) else corpus
+        self.inferred = InferredTags(state, unmuted.statistics(), settings, self.stamp)
 
     def pieces(self, blocks: Iterable[Block], total: int) -> Iterator[Piece]:
         """The photos of the blocks, which are about `total` in all, with their voters."""
@@ -84,14 +87,11 @@ class Ranking:
     def rank(self, piece: Piece) -> tuple[list[RankedPhoto], list[Json]]:
         """Each photo's ranking, and the fields that store it. Threads may share this."""
         (batch, photos), now = piece.block, int(time.time() * 1_000)
-        labels = [photo.indexed.labels if photo.indexed else {} for photo in photos]
+        labels = [photo.corrections[0] for photo in photos]
         corrections = Corrections([*piece.mutes, *corrections_of(zip(batch.ids, labels, strict=True))])
         ranker = Ranker(piece.corpus, self._scoring.method, corrections=corrections)
-        rankings, muted, fields = (
-            ranker.index_batch(batch, self._scoring.stored.added_tags),
-            corrections.muted,
-            [],
-        )
+        rankings = ranker.index_batch(batch, self._scoring.stored.added_tags)
+        muted, fields = corrections.muted, []
         columns = (photos, labels, batch.tags.lists(), batch.owners.tolist(), batch.private.tolist())
         for stored, photo, own_labels, tags, owner, private in zip(rankings, *columns, strict=True):
             provenance = Provenance(*self.stamp, now, photo.digest, owner in muted)

@@ -19,6 +19,8 @@ from tagrank_es.elastic.schema.documents import (
     voters_of,
 )
 from tagrank_es.elastic.schema.filters import PUBLIC, all_of, among, any_of, hashes_from, having, none_of
+from tagrank_es.elastic.schema.rankings import Labels
+from tagrank_es.elastic.state.absent import AbsentPhoto
 from tagrank_es.elastic.state.store import State
 from tagrank_es.index.parts import PHOTOS_A_PART
 from tagrank_es.index.scan import scan
@@ -29,9 +31,8 @@ from tagrank_es.runtime.parallel import chunks
 NO_REGION = ""  # That of photos whose records brought `place` concepts of their own.
 _PAGE = 1_000
 
-Pools = dict[
-    tuple[Modality, bool], int
-]  # By modality and whether it is a vector, the hash that ends its pool.
+# By modality and whether it is a vector, the hash that ends its pool.
+Pools = dict[tuple[Modality, bool], int]
 
 
 class Pending(Struct, gc=False):
@@ -44,6 +45,14 @@ class Pending(Struct, gc=False):
     owner: int = 0
     file: str | None = None  # The key of the image file that it is named after.
     ranking: bytes = b""  # The JSON of further fields.
+    former: AbsentPhoto | None = None  # The corrections that it had when it was last in the index.
+
+    @property
+    def corrections(self) -> tuple[Labels, int | None]:
+        """Its labels, and when they last changed."""
+        if self.indexed and self.indexed.labelled:
+            return self.indexed.labels, self.indexed.labelled
+        return (self.former.labels, self.former.time) if self.former else ({}, None)
 
 
 class Block(NamedTuple):

@@ -7,9 +7,10 @@ from contextlib import nullcontext
 from msgspec import Struct
 
 from tagrank_es.elastic.client import Json
+from tagrank_es.elastic.errors import UnsuitableIndexError
 from tagrank_es.elastic.schema.filters import RANKED, all_of, any_of, none_of, ranked_from, ranked_since
 from tagrank_es.elastic.state.counts import count_index
-from tagrank_es.elastic.state.definition import Definition
+from tagrank_es.elastic.state.definition import Definition, read_definition
 from tagrank_es.elastic.state.lease import Lease
 from tagrank_es.elastic.state.snapshot import Snapshot, no_statistics, publish, read_snapshot, statistics_of
 from tagrank_es.elastic.state.store import State
@@ -27,6 +28,7 @@ _TWO_SCALES = (
     "another job is ranking this index with other settings, which would put its scores on two scales; "
     "run this one when it has ended"
 )
+_SETTINGS_CHANGED = "another job has just changed this index's settings; check them, and run this one again"
 
 OnProgress = Callable[[int, int], None]  # Takes the photos done, and the photos to do.
 
@@ -55,7 +57,8 @@ class Rerank:
         self._state, self._definition, self._scoring, self._options = state, definition, scoring, options
         self._bulk, self._lease = writer(state, options.pace), ranking_lease(state, scoring)
         self._started = int(time.time() * 1_000)
-        changed = definition.ranking is not None and present_stamp(definition) != scoring.stamp
+        self._expected_stamps = {present_stamp(definition), scoring.stamp}
+        changed = definition.ranking is not None and len(self._expected_stamps) > 1
         self._counts = Reranked(new_settings=changed)
 
     def run(self, on_progress: OnProgress = lambda done, total: None) -> Reranked:
@@ -63,6 +66,8 @@ class Rerank:
         # An unsuitable target is refused before any write.
         target = TargetIndex(state, options.into, options) if options.into else None
         with nullcontext() if options.dry_run else self._lease:
+            if present_stamp(read_definition(state.cluster, state.photos)) not in self._expected_stamps:
+                raise UnsuitableIndexError(_SETTINGS_CHANGED)
             if (snapshot := read_snapshot(state) if options.dry_run else publish(state)) is None:
                 raise no_statistics(state.photos)
             parts = parts_of(state, options.slice)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 import msgspec
 from msgspec import Struct
 
+from tagrank_es.elastic.bulk import Version
 from tagrank_es.elastic.client import Json
 from tagrank_es.elastic.schema.filters import all_of, among, any_of, none_of
 from tagrank_es.elastic.schema.rankings import Stamp
@@ -48,7 +49,10 @@ class InferredTags:
             for sense, spellings in self._senses.items():
                 record.senses.setdefault(sense, set()).update(spellings)
 
-        self._change(add)
+        # The record is large, so a job that ranks one photo reads it only if it has changed.
+        known = self._statistics.derive(_complete_versions, self._settings, self._stamp.collection)
+        if (version := self._state.version(_NAME)) not in known and not self._change(add):
+            known[:] = [version]
 
     def holders(self) -> list[Json]:
         """Queries for the older rankings that hold a retired tag, or of which no record is left."""
@@ -85,10 +89,17 @@ class InferredTags:
 
         self._change(remove)
 
-    def _change(self, change: Callable[[_Record], None]) -> None:
-        while True:
-            document, version = self._state.get(_NAME)
+    def _change(self, change: Callable[[_Record], None]) -> bool:
+        """Whether there was anything to change."""
+
+        def changed(document: Json | None) -> _Record | None:
             before, record = (msgspec.convert(document or {}, _Record) for _ in range(2))
             change(record)
-            if record == before or self._state.swap(_NAME, record, version):
-                return
+            return None if record == before else record
+
+        return self._state.change(_NAME, changed)
+
+
+def _complete_versions(*_: object) -> list[Version | None]:
+    """Holds the last version of the record that was seen to cover some statistics."""
+    return []

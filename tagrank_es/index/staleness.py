@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
 from hashlib import sha256
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
+from tagrank_es import data
 from tagrank_es.elastic.client import Json
 from tagrank_es.elastic.schema.filters import all_of, none_of, ranked_with, wiped, wrongly_muted
 from tagrank_es.elastic.state.definition import Definition, StoredSettings, as_plain, change_definition
@@ -22,6 +23,7 @@ from tagrank_es.settings import Settings
 
 # Raise this when the code would give the same photos other scores. Changed data files need no such step.
 SCORING_VERSION = 2
+DATA_FOLDER = Path(data.__file__).parent
 
 # New settings in place of the index's, changes to them by name, or None to keep them.
 SettingsLike = Settings | Mapping[str, Any] | None
@@ -98,7 +100,7 @@ def _files_digest(settings: Settings) -> str:
 @cache
 def _shipped_data_digest() -> str:
     digest = sha256()
-    for file in sorted(files("tagrank_es.data").iterdir(), key=lambda file: file.name):
-        if file.is_file() and not file.name.endswith((".py", "LICENSE")):
+    for file in sorted(DATA_FOLDER.rglob("*")):
+        if file.is_file() and not file.name.endswith((".py", ".pyc", "LICENSE")):
             digest.update(file.read_bytes())
     return digest.hexdigest()

@@ -1,7 +1,7 @@
 """Writes whole photos into an index, and keeps what people have said about the ones that they replace."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -13,6 +13,7 @@ from tagrank_es.elastic.bulk import Written, action
 from tagrank_es.elastic.client import Json
 from tagrank_es.elastic.schema.documents import INDEXED_FIELDS, Indexed, digests_of, documents_of
 from tagrank_es.elastic.schema.rankings import correction_fields, rejected_field
+from tagrank_es.elastic.state.absent import AbsentPhoto
 from tagrank_es.elastic.state.store import State
 from tagrank_es.index.file_ids import fields_for
 from tagrank_es.index.options import Pace
@@ -36,11 +37,12 @@ class Encoded(NamedTuple):
 class Chunk:
     """Some photos with distinct ids, on their way into the index."""
 
-    def __init__(self, photos: list[Photo]) -> None:
+    def __init__(self, photos: list[Photo], absent: Mapping[str, AbsentPhoto]) -> None:
         self._photos = photos
         digests = digests_of(photos).tolist()
         self.pending = [
-            Pending(photo.id, digest, None) for photo, digest in zip(photos, digests, strict=True)
+            Pending(photo.id, digest, None, former=absent.get(photo.id))
+            for photo, digest in zip(photos, digests, strict=True)
         ]
 
     def look_up(self, state: State) -> None:
@@ -99,9 +101,9 @@ class Uploader:
 
     def _action(self, photo: Pending, ingested: bytes) -> bytes:
         indexed, objects = photo.indexed, [photo.document, ingested]
-        labels, muted = indexed.labels if indexed else {}, photo.owner in self._muted
-        if indexed and indexed.labelled:
-            objects.append(msgspec.json.encode(correction_fields(labels, indexed.labelled)))
+        (labels, labelled), muted = photo.corrections, photo.owner in self._muted
+        if labelled:
+            objects.append(msgspec.json.encode(correction_fields(labels, labelled)))
         if photo.ranking:
             objects.append(photo.ranking)
         elif labels or muted:
@@ -120,6 +122,6 @@ def _indexed(state: State, photos: Sequence[Pending]) -> list[Indexed | None]:
 
 def _follow(photo: Pending, indexed: Indexed | None) -> None:
     """A ranking that was made without the newest corrections is dropped."""
-    if (indexed.labels if indexed else {}) != (photo.indexed.labels if photo.indexed else {}):
+    before, photo.indexed = photo.corrections[0], indexed
+    if photo.corrections[0] != before:
         photo.ranking = b""
-    photo.indexed = indexed

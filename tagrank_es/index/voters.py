@@ -51,7 +51,7 @@ class JobVoters:
         """Groups of the batch's rows, each with a corpus that has all their voters. One thread calls this."""
         rows = np.arange(len(batch))
         if not any(m in batch.concepts or m in batch.vectors for m in LOCAL):
-            return iter([(rows, _PartialCorpus(self, None))])
+            return iter([(rows, PartialCorpus(self, None))])
         if _brings_its_own(batch):
             return iter([(rows, self._corpus_for(None, len(batch), self._size_of(None)))])
         regions = np.array(regions_of(batch))
@@ -90,7 +90,7 @@ class JobVoters:
 
     def _corpus_for(self, regions: set[str] | None, photos: int, size: int) -> Corpus:
         if not self._pays(photos, size):
-            return _PartialCorpus(self, None)
+            return PartialCorpus(self, None)
         if not self._has(regions):
             assert self._regions is not None
             held = self._neighbourhood
@@ -98,7 +98,7 @@ class JobVoters:
             more = self._source.near(None if regions is None else regions - self._regions)
             self._neighbourhood = _distinct(Batch.stack([held.take(np.flatnonzero(still_needed)), *more]))
             self._regions, self._corpora["near"] = regions, self._in_memory(self._neighbourhood)
-        return _PartialCorpus(self, self._corpora["near"])
+        return PartialCorpus(self, self._corpora["near"])
 
     def _pool_for(self, searches: Sequence[Search]) -> Corpus | None:
         exact = any(search.pool is None for search in searches)
@@ -120,7 +120,7 @@ class JobVoters:
 
 @Corpus.register
 @dataclass(frozen=True)
-class _PartialCorpus:
+class PartialCorpus:
     """As much of the corpus protocol as ranking some photos takes."""
 
     voters: JobVoters

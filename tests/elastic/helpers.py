@@ -1,5 +1,6 @@
 import json
 import time
+from base64 import b64decode
 
 from tagrank_es import Settings
 from tagrank_es.elastic.paging import frozen_pages
@@ -44,3 +45,13 @@ def wait_for(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def lose_state(index):
+    index.cluster.request("DELETE", [index.state.index])
+
+
+def state_text(index):
+    """All that the state index holds, with its blobs unpacked."""
+    sources = [hit["_source"] for hit in hits(index, index.state.index).values()]
+    return json.dumps(sources) + b"".join(b64decode(s.get("data", "")) for s in sources).decode("latin-1")

@@ -54,7 +54,7 @@ def ranking_fields(stored: StoredRanking, scored: Mapping[str, float] | None, pr
     ranking["tags"], ranking["removed"] = photo.tags, photo.removed
     ranking["fields"], ranking["suggested"] = list(weights), [] if scored is None else suggested
     fields: Json = {name: [weights[name]] if name in weights else [] for name in WEIGHT_FIELDS}
-    return fields | {"search_text": stored.search_text or None, "ranking": ranking}
+    return fields | {"ranking": ranking}
 
 
 def ranking_of(photo_id: str, document: Json) -> RankedPhoto | None:

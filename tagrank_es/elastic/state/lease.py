@@ -34,7 +34,7 @@ class Lease:
             document, version = self._state.get(self._name)
             taken = document is not None and document["purpose"] not in (None, self._purpose)
             if version != watched:  # Expiry is seen by watching, since machines' clocks may differ.
-                if watched and self._refusal:
+                if watched and taken and self._refusal:
                     raise UnsuitableIndexError(self._refusal)
                 watched, since = version if taken else None, time.monotonic()
             if taken and time.monotonic() - since < EXPIRY_SECONDS:

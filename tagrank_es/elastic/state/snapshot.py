@@ -84,13 +84,15 @@ def is_due(
 
 def withdraw(state: State, hashes: Collection[int]) -> None:
     """Take deleted or hidden photos out of the sample at once, without counting anything again."""
-    while hashes:
-        head, version = state.get(_HEAD)
+
+    def change(head: object) -> Snapshot | None:
         old = msgspec.convert(head, Snapshot | None)
         if old is None or not (more := {h for h in hashes if h <= old.sample_limit} - {*old.withdrawn}):
-            return
-        if state.swap(_HEAD, msgspec.structs.replace(old, withdrawn=(*old.withdrawn, *more)), version):
-            return
+            return None
+        return msgspec.structs.replace(old, withdrawn=(*old.withdrawn, *more))
+
+    if hashes:
+        state.change(_HEAD, change)
 
 
 def summarise(

@@ -1,7 +1,7 @@
-"""The small hidden index beside the photos, which holds only what can be worked out again."""
+"""The small hidden index beside the photos, for what is worked out from them and for jobs' leases."""
 
 from base64 import b64decode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from msgspec import Struct, json
@@ -52,13 +52,20 @@ class State:
 
     def get(self, name: str) -> tuple[Json | None, Version | None]:
         """The document of this name and its version, or None twice."""
-        try:
-            found = self.cluster.request("GET", [self.index, "_doc", name])
-        except ClusterError as error:
-            if error.status == 404:
-                return None, None
-            raise
-        return found["_source"], version_of(found)
+        found = self._hit(name)
+        return (found["_source"], version_of(found)) if found else (None, None)
+
+    def version(self, name: str) -> Version | None:
+        """That of a document, without reading it."""
+        found = self._hit(name, _source="false")
+        return version_of(found) if found else None
+
+    def change(self, name: str, change: Callable[[Json | None], object | None]) -> bool:
+        """Replace a document by what `change` makes of it, or return False if that is None."""
+        while True:
+            document, version = self.get(name)
+            if (new := change(document)) is None or self.swap(name, new, version):
+                return new is not None
 
     def swap(self, name: str, document: object, replaced: Version | None) -> bool:
         """False, with nothing written, if another process has written it since `replaced` was read."""
@@ -94,6 +101,14 @@ class State:
         body = {"query": {"range": {"part_of": {"lte": generation}}}, "_source": False}
         parts = [hit["_id"] for hits in frozen_pages(self.cluster, self.index, body) for hit in hits]
         Bulk(self.cluster, self.index).write_all([action("delete", p) for p in parts if p not in wanted])
+
+    def _hit(self, name: str, **params: str) -> Json | None:
+        try:
+            return self.cluster.request("GET", [self.index, "_doc", name], **params)
+        except ClusterError as error:
+            if error.status == 404:
+                return None
+            raise
 
     def _parts(self, ids: list[str]) -> Iterator[bytes]:
         for start in range(0, len(ids), _PARTS_AT_ONCE):
