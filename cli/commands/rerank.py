@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -25,6 +25,7 @@ def rerank(
         str | None, typer.Option(metavar="INDEX", help="Copy the relevance into your own index too, by id.")
     ] = None,
     into_field: Annotated[str, typer.Option(metavar="NAME", help="The field to copy it to.")] = Target.field,
+    no_into: Annotated[bool, typer.Option("--no-into", help="Forget the remembered --into.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and count, and write nothing.")] = False,
     pace: PaceOptions,
 ) -> None:
@@ -34,7 +35,7 @@ def rerank(
         slice=_slice(part),
         engine=engine,
         added_tags=bool(added_tags) if reset else added_tags,
-        into=None if into is None else Target(into, into_field),
+        into=_target(into, into_field, no_into),
         dry_run=dry_run,
         pace=pace.pace(),
     )
@@ -46,9 +47,18 @@ def rerank(
         say("the settings or the model differ from the last rerank's, so every photo needs a new ranking")
     outcome.counts.update({"up to date": done.current, "changed or deleted meanwhile": done.overtaken})
     if copied := done.copied:
+        into = into or "the remembered target"
         outcome.counts[f"{would}written to {into}"] = copied.written
         outcome.counts.update({f"unchanged in {into}": copied.unchanged, f"not in {into}": copied.absent})
     outcome.finish(f"{done.ranked:,} photos {would}ranked")
+
+
+def _target(into: str | None, field: str, forget: bool) -> Target | Literal[False] | None:
+    if into is not None and forget:
+        raise SettingsError("--into and --no-into contradict each other")
+    if into is None and field != Target.field:
+        raise SettingsError("--into-field needs --into")
+    return Target(into, field) if into is not None else False if forget else None
 
 
 def _slice(text: str) -> Slice:

@@ -1,5 +1,6 @@
 """An index, for Python users. The command line and the HTTP service both go through here."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -25,6 +26,7 @@ from tagrank_es.elastic.state.definition import (
 from tagrank_es.elastic.state.recipes import record_recipe, restore_recipe
 from tagrank_es.elastic.state.snapshot import describes, publish, read_snapshot
 from tagrank_es.elastic.state.store import State
+from tagrank_es.engines.statistics import Statistics
 from tagrank_es.engines.store import Card
 from tagrank_es.errors import SettingsError, UnknownPhotoError
 from tagrank_es.index import DEFAULT_NAME
@@ -47,6 +49,7 @@ from tagrank_es.index.removal import delete
 from tagrank_es.index.rerank import OnProgress, Rerank, Reranked, ranking_lease
 from tagrank_es.index.staleness import SettingsLike, scoring_for, settings_of, store_settings, usable
 from tagrank_es.index.status import Status, status
+from tagrank_es.index.target import update_target, with_remembered_target
 from tagrank_es.methods.encoding import Feedback
 from tagrank_es.ranker import Ranker
 from tagrank_es.readers import PhotoLike, PhotoSource, Rejection, RejectionWatch, as_photos
@@ -114,6 +117,7 @@ class Index:
             scoring = partial(scoring_for, given=settings, added_tags=options.added_tags)
             if not options.rank:
                 return ingest(job)
+            began = int(time.time() * 1_000)
             run = RankedIngest(job, scoring, self._live.published, ranking_lease)
             counts, definition = run.run(), read_definition(job.state.cluster, self.name)
             used = scoring(definition)
@@ -124,6 +128,7 @@ class Index:
                 counts.ranked += Rerank(job.state, definition, used, rest).run().ranked
             else:
                 store_settings(job.state, definition, used.stored)
+            update_target(job.state, self.statistics, since=began)
             return counts
 
     def add(self, photo: PhotoLike) -> RankedPhoto:
@@ -135,6 +140,7 @@ class Index:
             ranking = self.ranking(checked.id)
         if ranking is None:
             raise UnavailableError(f"the photo {checked.id!r} was replaced meanwhile; try again")
+        update_target(self.state, self.statistics, [checked.id])
         return ranking
 
     def add_many(
@@ -177,6 +183,7 @@ class Index:
         options = options or RerankOptions()
         with self._job(options.pace, migrate=not options.dry_run) as (state, definition):
             scoring = scoring_for(definition, settings, options.added_tags)
+            options = with_remembered_target(state, definition, options)
             return Rerank(state, definition, scoring, options).run(on_progress)
 
     def rerank_photos(self, ids: Iterable[str], pace: Pace = _BRIEFLY) -> int:
@@ -228,6 +235,7 @@ class Index:
                 definition, owned = change_mutes(state, mutes, undo)
                 photos = {photo_id: {} for photo_id in owned}
             self._rank_again(state, definition, photos | changes, _BRIEFLY)
+            update_target(state, self.statistics, photos | changes)
             return absent
 
     def corrections(self) -> Corrections:
@@ -261,6 +269,10 @@ class Index:
     def status(self) -> Status:
         """How many photos the index holds, and how many of them need a rerank."""
         return status(self.state, read_definition(self.cluster, self.name))
+
+    def statistics(self) -> Statistics:
+        """The tag frequencies and the sample of photos, as they are published now."""
+        return self._live.corpus.current()[1]
 
     def check(self) -> None:
         """Raises a `ClusterError` unless the photos can be searched now."""

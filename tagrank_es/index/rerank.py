@@ -14,6 +14,7 @@ from tagrank_es.elastic.state.definition import Definition, read_definition
 from tagrank_es.elastic.state.lease import Lease
 from tagrank_es.elastic.state.snapshot import Snapshot, no_statistics, publish, read_snapshot, statistics_of
 from tagrank_es.elastic.state.store import State
+from tagrank_es.engines.statistics import Statistics
 from tagrank_es.index.options import RerankOptions
 from tagrank_es.index.parts import parts_of
 from tagrank_es.index.ranking import Basis, Piece, Ranking, update_action
@@ -21,6 +22,7 @@ from tagrank_es.index.reading import read_blocks
 from tagrank_es.index.scan import writer
 from tagrank_es.index.staleness import Scoring, present_stamp, store_settings, usable
 from tagrank_es.index.target import Copied, TargetIndex
+from tagrank_es.index.target_fields import PhotoFields
 from tagrank_es.runtime.parallel import map_ahead
 
 _MOST_PASSES = 4
@@ -71,17 +73,22 @@ class Rerank:
             if (snapshot := read_snapshot(state) if options.dry_run else publish(state)) is None:
                 raise no_statistics(state.photos)
             parts = parts_of(state, options.slice)
-            self._rank(snapshot, parts, on_progress)
-            self._counts.copied = target.copy(parts) if target else None
+            statistics = statistics_of(state, snapshot)
+            self._rank(snapshot, statistics, parts, on_progress)
+            if target:
+                fields = PhotoFields(state, lambda: statistics, self._scoring.stored.settings)
+                self._counts.copied = target.copy(parts, fields)
             if not options.dry_run:  # Last, so that a run which fails leaves the settings as they were.
                 self._lease.check()
                 store_settings(state, self._definition, self._scoring.stored)
         return self._counts
 
-    def _rank(self, snapshot: Snapshot, parts: list[Json], on_progress: OnProgress) -> None:
+    def _rank(
+        self, snapshot: Snapshot, statistics: Statistics, parts: list[Json], on_progress: OnProgress
+    ) -> None:
         state, options, counts = self._state, self._options, self._counts
         counted = count_index(state.cluster, state.photos) if options.dry_run else snapshot.counts
-        basis = Basis(statistics_of(state, snapshot), counted.fingerprint(self._definition.muted))
+        basis = Basis(statistics, counted.fingerprint(self._definition.muted))
         ranking = Ranking(state, self._definition, self._scoring, basis, options.engine)
         whole = usable(self._scoring.stamp, self._definition.muted)
         current = all_of(

@@ -1,21 +1,29 @@
-"""Copies the relevance field into a team's own index, by id. It never creates a document there."""
+"""Copies the relevance and the search fields into a team's own index, by id."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 
-import msgspec
-import numpy as np
 from msgspec import Struct
 
-from tagrank_es.concepts.precision import nine_bits
-from tagrank_es.elastic.bulk import Bulk, action
 from tagrank_es.elastic.client import Json
-from tagrank_es.elastic.schema.filters import EVERYTHING
-from tagrank_es.elastic.state.definition import check_name
+from tagrank_es.elastic.errors import ClusterError, MissingIndexError, UnavailableError
+from tagrank_es.elastic.state.definition import Definition, read_definition
 from tagrank_es.elastic.state.store import State
+from tagrank_es.engines.statistics import Statistics
+from tagrank_es.errors import TagrankError
 from tagrank_es.index.options import RerankOptions, Target
 from tagrank_es.index.scan import scan
-from tagrank_es.index.target_check import FIELD_MAPPING, check_target, refused
-from tagrank_es.runtime.parallel import map_ahead
+from tagrank_es.index.staleness import settings_of
+from tagrank_es.index.target_check import check_found_by_id, read_layout
+from tagrank_es.index.target_fields import PhotoFields
+from tagrank_es.index.target_link import change_link, link_of
+from tagrank_es.index.target_writer import TargetWriter, Update
+from tagrank_es.runtime.parallel import chunks, map_ahead
+
+_LOG = logging.getLogger(__name__)
+_IDS_AT_ONCE = 1_000
+_MOST_ATTEMPTS = 3
 
 
 class Copied(Struct):
@@ -28,54 +36,108 @@ class TargetIndex:
     def __init__(self, state: State, target: Target, options: RerankOptions) -> None:
         """Checks the target, and writes nothing."""
         self._state, self._target, self._options = state, target, options
-        self._bulk = Bulk(state.cluster, check_name(target.index), options.pace.rate)
-        mapping = check_target(state.cluster, target)
-        self._mapped = target.field in mapping.get("properties", {})
-        # Such an index may hold a field that its mapping does not show.
-        hides_fields = mapping.get("dynamic") in ("false", "runtime") or mapping.get("enabled") is False
-        if (
-            hides_fields
-            and not self._mapped
-            and any(any(self._theirs(hits)) for hits in self._pages([EVERYTHING]))
+        self._definition = read_definition(state.cluster, state.photos)
+        link = link_of(self._definition)
+        remembered = link.direct_target == target
+        self._is_synced = link.source is not None  # Then `sync` chooses the target that is remembered.
+        try:
+            layout = read_layout(state.cluster, target.index)
+        except MissingIndexError as error:
+            advice = "; it is the remembered target, which 'tagrank rerank --no-into' forgets"
+            raise MissingIndexError(f"{error}{advice * remembered}", error.status, error.kind) from None
+        if not (self._is_synced and remembered):
+            check_found_by_id(state.cluster, target.index, layout)
+            layout = {target.index: next(iter(layout.values()))}  # A role may cover just the alias.
+        self._writer = TargetWriter(state.cluster, target, layout, remembered, options.pace.rate)
+
+    def copy(self, parts: list[Json], fields: PhotoFields) -> Copied:
+        """Copy the fields of the photos that match one of these queries, and remember the target."""
+        pages = (hits for part in parts for hits in scan(self._state, part, _source=fields.STORED))
+        return self._copy({hit["_id"]: fields.of(hit["_source"]) for hit in hits} for hits in pages)
+
+    def copy_photos(self, ids: Iterable[str], fields: PhotoFields) -> Copied:
+        """As `copy`. The document of a photo that is no longer indexed has its fields emptied."""
+        return self._copy(map(fields.read, chunks(ids, _IDS_AT_ONCE)))
+
+    def _copy(self, pages: Iterator[dict[str, Json]]) -> Copied:
+        dry_run = self._options.dry_run
+        if not dry_run:
+            self._writer.add_mappings()
+        if not (dry_run or self._is_synced):
+            change_link(self._state, self._definition, target=self._target)
+        self._writer.refresh()
+        copied = Copied()
+        for page in map_ahead(
+            lambda p: copy_by_id(self._writer, p, dry_run), pages, self._options.pace.workers
         ):
-            raise refused(
-                target, f"its documents have a field {target.field!r}; choose another with --into-field"
-            )
+            copied.written += page.written
+            copied.unchanged += page.unchanged
+            copied.absent += page.absent
+        if copied.written and not dry_run:
+            self._writer.refresh()
+        return copied
 
-    def copy(self, parts: list[Json]) -> Copied:
-        """Copy the field of the photos that match one of these queries."""
-        cluster, (index, field) = self._state.cluster, (self._target.index, self._target.field)
-        if not (self._mapped or self._options.dry_run):
-            cluster.request("PUT", [index, "_mapping"], {"properties": {field: FIELD_MAPPING}})
-        pages = list(map_ahead(self._copy_page, self._pages(parts), self._options.pace.workers))
-        return Copied(*map(sum, zip(*pages, strict=True)))
 
-    def _pages(self, parts: list[Json]) -> Iterator[list[Json]]:
-        for part in parts:
-            yield from scan(self._state, part, _source=["relevance", "ranking.settings"])
+def with_remembered_target(state: State, definition: Definition, options: RerankOptions) -> RerankOptions:
+    """The options with the remembered target, unless they name one. `into=False` forgets it."""
+    if options.into is False and not options.dry_run:
+        change_link(state, definition, target=None, source=None)
+    return replace(options, into=link_of(definition).direct_target) if options.into is None else options
 
-    def _theirs(self, hits: list[Json]) -> list[Json | None]:
-        return self._state.cluster.get_many(
-            self._target.index, [hit["_id"] for hit in hits], [self._target.field]
-        )
 
-    def _copy_page(self, hits: list[Json]) -> tuple[int, int, int]:
-        field, writes, unchanged = self._target.field, [], 0
-        for hit, theirs in zip(hits, self._theirs(hits), strict=True):
-            if theirs is None:
-                continue
-            ours = hit["_source"].get("relevance", [])
-            # A dry run has ranked nothing, so it counts an unranked photo as one to write.
-            to_rank = self._options.dry_run and "ranking" not in hit["_source"]
-            if _comparable(ours) == _comparable(theirs.get(field, [])) and not to_rank:
-                unchanged += 1
+def update_target(
+    state: State, statistics: Callable[[], Statistics], ids: Iterable[str] = (), since: int | None = None
+) -> None:
+    """Bring a change to the remembered target, if there is one. The change stands even if this fails.
+
+    It covers the photos with these ids, or those that were ranked `since` a time.
+    """
+    definition = read_definition(state.cluster, state.photos)
+    if target := link_of(definition).direct_target:
+        fields = PhotoFields(state, statistics, settings_of(definition))
+        try:
+            theirs = TargetIndex(state, target, RerankOptions())
+            if since is None:
+                theirs.copy_photos(ids, fields)
             else:
-                writes.append(action("update", hit["_id"], msgspec.json.encode({"doc": {field: ours}})))
-        written = len(writes) if self._options.dry_run else self._bulk.write_all(writes)
-        return written, unchanged, len(hits) - written - unchanged
+                theirs.copy([{"range": {"ranking.time": {"gte": since}}}], fields)
+        except TagrankError as error:
+            _LOG.warning(f"the change has not reached {target.index!r}: {error}")
 
 
-def _comparable(relevance: list[Json] | Json | None) -> dict[str, float]:
-    """Version 9 may give the field back without its list, and with just the bits that it indexes."""
-    weights = (relevance[0] if isinstance(relevance, list) else relevance) if relevance else {}
-    return dict(zip(weights, nine_bits(np.array(list(weights.values()))).tolist(), strict=True))
+def copy_by_id(writer: TargetWriter, photos: Mapping[str, Json], dry_run: bool = False) -> Copied:
+    """Set each photo's fields on the documents that have its id."""
+    copied, absent = Copied(), set(photos)
+    for index in writer.layout:
+        documents = writer.find(index, list(photos))
+        absent -= {document["_id"] for document in documents}
+        updates = [
+            Update(document, photo)
+            for document in documents
+            # A dry run has ranked nothing, so it counts an unranked photo as one to write.
+            if not writer.is_current(index, document, photo := photos[document["_id"]])
+            or (dry_run and "ranking" not in photo)
+        ]
+        copied.unchanged += len(documents) - len(updates)
+        copied.written += len(updates) if dry_run else _write(writer, index, updates)
+    copied.absent = len(absent)
+    return copied
+
+
+def _write(writer: TargetWriter, index: str, updates: list[Update]) -> int:
+    """An update that the team's own write overtakes is merged into the newer document."""
+    written = 0
+    for _ in range(_MOST_ATTEMPTS):
+        results = writer.write(index, updates)
+        for result in results:
+            if result.cause and not result.overtaken:
+                raise ClusterError(f"Elasticsearch refused a write: {result.cause}", result.status)
+        written += sum(not result.cause for result in results)
+        updates = [
+            u._replace(conditional=False) for u, r in zip(updates, results, strict=True) if r.status == 409
+        ]
+        if not updates:
+            return written
+    raise UnavailableError(
+        f"the document {updates[0].document['_id']!r} of {index!r} keeps changing; try again"
+    )
