@@ -31,7 +31,9 @@ def test_relevance_is_copied_and_nothing_else_changes(filled):
     stored = filled.cluster.get_many(name, [PHOTO["id"]], [*DOCUMENT])[0]
     assert stored == DOCUMENT | {"embedding": pytest.approx([0.6, 0.8])}
     theirs = filled.cluster.search(name, {"query": {"term": {"tag_rank": "dog"}}})["hits"]["hits"]
-    ours = {match.photo.id: round(match.score, 5) for match in filled.search("dog", size=100).matches}
+    ours = {
+        match.photo.id: round(match.score, 5) for match in filled.search("dog", size=100, tagged=True).matches
+    }
     assert {hit["_id"]: hit["_score"] for hit in theirs} == pytest.approx(
         {photo["id"]: ours[photo["id"]] for photo in (PHOTO, OTHER)}, abs=1e-5
     )
