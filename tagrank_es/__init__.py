@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from tagrank_es.index.options import RerankOptions as RerankOptions
     from tagrank_es.index.options import Slice as Slice
     from tagrank_es.index.options import Target as Target
+    from tagrank_es.index.sync.options import Synced as Synced
+    from tagrank_es.index.sync.options import SyncOptions as SyncOptions
+    from tagrank_es.index.sync.options import WatchOptions as WatchOptions
+    from tagrank_es.index.sync.sync import Sync as Sync
     from tagrank_es.methods.encoding import Feedback as Feedback
     from tagrank_es.photo import Location as Location
     from tagrank_es.photo import Photo as Photo
@@ -55,6 +59,8 @@ _NAMES = {
     "errors": "TagrankError InputError RecordError SettingsError UnknownPhotoError MissingExtraError",
     "index.index": "Index",
     "index.options": "IngestOptions RerankOptions Pace Slice Target",
+    "index.sync.options": "SyncOptions WatchOptions Synced",
+    "index.sync.sync": "Sync",
     "methods.encoding": "Feedback",
     "photo": "Photo Location",
     "ranker": "Ranker rank",

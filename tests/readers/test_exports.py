@@ -6,7 +6,7 @@ import pytest
 
 from tagrank_es.errors import InputError, RecordError
 from tagrank_es.photo import Location
-from tagrank_es.readers import ReadOptions
+from tagrank_es.readers import ReadOptions, read_photos
 from tagrank_es.readers.labels import read_labels
 from tagrank_es.readers.layout import read_layout
 from tagrank_es.readers.tables.rows import LOOK_AHEAD
@@ -154,3 +154,11 @@ def test_the_kinds_of_file_from_public_reports(survey, shared_data):
     assert {name: [len(photo.tags) for photo in photos(name)] for name in counts} == counts
     with pytest.raises(InputError, match=r"stray-quotes\.csv:3: "):
         photos("stray-quotes.csv")
+
+
+def test_a_mistyped_path_to_the_privacy_is_refused(saved):
+    file = saved('{"id": 1, "tags": ["sea"], "flags": {"hidden": true}}\n{"id": 2, "flags": {}}\n', "a.jsonl")
+    photos = read_photos(file, options=ReadOptions(fields={"private": "flags.hidden"}))
+    assert [photo.private for photo in photos] == [True, False]
+    with pytest.raises(InputError, match="there is no such column"):
+        list(read_photos(file, options=ReadOptions(fields={"private": "flags.hiden"})))

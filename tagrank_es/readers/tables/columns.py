@@ -58,9 +58,11 @@ class Columns:
         fields: dict[str, Any] = {}
         for field, (column, path) in self.plan(tuple(row)).items():
             value = _descend(row[column], path) if path else row[column]
+            if path and value is None:
+                continue
             if field in _PRIVACY_SLOTS:
                 fields.setdefault(_PRIVACY_SLOTS[field], []).append(value)
-            elif value is not None or not path:
+            else:
                 fields[field] = value
         if not fields and not self._found:
             _refuse_wrapper(row)
