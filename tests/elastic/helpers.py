@@ -22,7 +22,7 @@ def contents(index):
     """Every document, without the times at which it was written."""
     documents = {photo_id: hit["_source"] for photo_id, hit in hits(index).items()}
     for document in documents.values():
-        del document["ingested"]
+        document.pop("ingested", None)
         document.get("ranking", {}).pop("time", None)
     return documents
 

@@ -23,7 +23,9 @@ def test_a_team_ingests_reranks_searches_and_deletes(run, tagrank, tmp_path):
     on_files = tagrank("rank", photos, "--method", "vote", "-k", 7, "--fusion", "equal").stdout
     assert run("rank", photos, "--fusion", "equal").stdout == on_files
 
-    found = [json.loads(line) for line in run("search", "dog", "Sea", "-n", 3).stdout.splitlines()]
+    found = [
+        json.loads(line) for line in run("search", "dog", "Sea", "--tagged", "-n", 3).stdout.splitlines()
+    ]
     assert [{"dog", "sea"} <= set(photo["tags"]) for photo in found] == [True] * 3
     done = run("delete", found[0]["id"], "nobody")
     assert done.stderr == "warning: no photo has the id 'nobody'\n1 photos deleted\n"
@@ -40,9 +42,7 @@ def test_rank_over_an_index_applies_its_corrections(run, filled, tmp_path):
 
 
 def test_a_rejected_record_stops_the_pruning(run, filled, tmp_path):
-    damaged = write_records(
-        tmp_path / "photos.jsonl", [PUBLIC[0] | {"tags": {}}, *RECORDS[5:], {"id": "new"}]
-    )
+    damaged = write_records(tmp_path / "photos.jsonl", [PUBLIC[0] | {"id": ""}, *RECORDS[5:], {"id": "new"}])
     lines = run("ingest", damaged, "--prune", status=1).stderr.splitlines()
     assert lines[0].startswith(f"{damaged}:1: ")
     assert lines[1].startswith("error: nothing was pruned")

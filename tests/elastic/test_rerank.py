@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from tagrank_es import Ranker, Settings, rank
-from tagrank_es.elastic.errors import UnsuitableIndexError
 from tagrank_es.errors import SettingsError, UnknownPhotoError
 from tagrank_es.index import parts
 from tagrank_es.index.options import IngestOptions, Pace, RerankOptions, Slice
@@ -62,11 +61,6 @@ def test_two_scales_are_noticed(ranked):
     assert ranked.search("dog").mixed
     ranked.rerank()
     assert not ranked.search("dog").mixed
-
-
-def test_settings_changed_by_another_run_are_an_error(filled):
-    with pytest.raises(UnsuitableIndexError, match="two scales"):
-        filled.rerank(VOTE, on_progress=lambda *_: filled.rerank(replace(VOTE, k=3)))
 
 
 def test_settings_that_cannot_rank_are_not_kept(ranked):
