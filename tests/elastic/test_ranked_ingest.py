@@ -61,6 +61,7 @@ def test_one_pass_stores_what_two_do(index, settings, monkeypatch):
 
 def test_a_few_photos_are_added_without_reading_the_others(ranked, monkeypatch):
     monkeypatch.setattr(snapshot, "ALWAYS_CURRENT", 10)
+    monkeypatch.setattr(voters, "_READS_A_SEARCH", 10)  # As if the index were large.
     monkeypatch.setattr(snapshot, "summarise", lambda *_: pytest.fail("the index was counted again"))
     monkeypatch.setattr(reading, "scan", lambda *_, **__: pytest.fail("the index was read"))
     before, new = versions(ranked), [PUBLIC[n] | {"id": f"new{n}", "owner": f"new{n}"} for n in (0, 1)]
