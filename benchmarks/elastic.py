@@ -1,4 +1,4 @@
-"""Ingest, one request and rerank, each beside its yardstick on the same server in the same run.
+"""Ingest, one request and rerank, each beside its baseline on the same server in the same run.
 
     python -m benchmarks.elastic --es URL [--photos N] [--shape NAME] [--shards N] [--steps STEP...]
 
@@ -7,13 +7,12 @@ It replaces the index that --index names, and deletes it at the end unless --kee
 """
 
 import argparse
-import json
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import Any, NamedTuple
@@ -22,14 +21,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from benchmarks.collection import PAPER_PHOTOS, SHAPES, collection
-from benchmarks.elastic_plain import PlainRecipe
+from benchmarks.elastic_baseline import Baseline, documents
 from benchmarks.timing import run
-from tagrank_es import Recipe, read_photos
+from tagrank_es import Photo, Recipe, read_photos
+from tagrank_es.elastic.bulk import action
 from tagrank_es.elastic.client import Cluster
 from tagrank_es.index.index import Index
 from tagrank_es.index.options import IngestOptions, Pace
-from tagrank_es.index.scan import threads_of
-from tagrank_es.index.upload import digests_of, index_actions
+from tagrank_es.index.upload import Chunk
 from tagrank_es.runtime.parallel import chunks, map_ahead
 from tagrank_es.writers import write_records
 
@@ -48,6 +47,17 @@ def timed(work: Callable[..., Any], *arguments: Any) -> float:
     return time.perf_counter() - start
 
 
+def bulk_body(photos: list[Photo]) -> bytes:
+    encoded = Chunk(photos).encode([True] * len(photos), Recipe(), dense=False)
+    return b"".join([action("index", photo.id, photo.document) for photo in encoded.photos])
+
+
+def server_cpu(cluster: Cluster) -> float:
+    """The seconds that its nodes have spent so far."""
+    nodes = cluster.request("GET", ["_nodes", "stats", "process"])["nodes"].values()
+    return sum(node["process"]["cpu"]["total_in_millis"] for node in nodes) / 1_000
+
+
 class Cost(NamedTuple):
     seconds: float
     server_cpu: float
@@ -60,28 +70,25 @@ class Benchmark:
         self.options, self.path = options, collection(options.photos, options.shape)
         self.index = Index(options.es, options.index)
         self.cluster = self.index.cluster
-        self.yardstick: Cost | None = None
-        self.plain_seconds: float | None = None
+        self.bulk_cost: Cost | None = None
+        self.baseline_seconds: float | None = None
 
     def bulk(self) -> None:
         """The server's own rate: the same documents and mapping, with the bodies made beforehand."""
         with TemporaryFile() as bodies:
-            sizes = [
-                bodies.write(b"".join(index_actions(some, Recipe().encode(some), digests_of(some), False)))
-                for some in chunks(read_photos(self.path), 1_000)
-            ]
+            sizes = [bodies.write(bulk_body(some)) for some in chunks(read_photos(self.path), 1_000)]
             for wanted in (sizes[: WARMING_PHOTOS // 1_000], sizes):
                 drop(self.cluster, self.index.name)
                 self.index.ingest([], IngestOptions(shards=self.options.shards))
                 bodies.seek(0)
-                self.yardstick = self._cost(self._send, map(bodies.read, wanted))
-        self._report("ready-made bulk bodies", self.yardstick)
+                self.bulk_cost = self._cost(self._send, map(bodies.read, wanted))
+        self._report("ready-made bulk bodies", self.bulk_cost)
 
     def ingest(self) -> None:
         drop(self.cluster, self.index.name)
         command = ("ingest", self.path, "--shards", self.options.shards)
         self._report("ingest", cost := self._cost(self._command, *command))
-        if bulk := self.yardstick:
+        if bulk := self.bulk_cost:
             by_cpu = (bulk.server_cpu + bulk.client_cpu) / (cost.server_cpu + cost.client_cpu)
             print(
                 f"  {bulk.seconds / cost.seconds:.0%} of the server's rate by the clock, {by_cpu:.0%} by CPU"
@@ -90,29 +97,29 @@ class Benchmark:
 
     def request(self) -> None:
         """Each photo goes to every ranker in turn, so that a busy machine slows them alike."""
-        rankers: dict[str, Callable[..., Any]] = {"plain": PlainRecipe(self.options.es, self.index.name).rank}
-        rankers |= {method: self.index.ranker(method=method).rank for method in self.options.methods}
-        with self.path.open() as lines:
-            records = [json.loads(line) for line in islice(lines, WARMING_PHOTOS)]
-        for rank in rankers.values():  # A server runs for days, and its JVM needs thousands of requests.
-            others, end = cycle(records[::-1]), time.monotonic() + self.options.warming
-            while time.monotonic() < end:
-                rank(next(others))
-        times = [
-            [timed(rank, record) for rank in rankers.values()] for record in records[: self.options.requests]
-        ]
+        baseline = Baseline(self.options.es, f"{self.index.name}-baseline", self.path)
+        photos = list(islice(read_photos(self.path), self.options.requests + self.options.warming))
+        rankers: dict[str, tuple[Callable[..., Any], list[Any]]] = {
+            "baseline": (baseline.rank, documents(photos))
+        }
+        rankers |= {name: (self.index.ranker(method=name).rank, photos) for name in self.options.methods}
+        # A server runs for days, and its JVM needs thousands of requests, so the first ones do not count.
+        times = [[timed(rank, some[row]) for rank, some in rankers.values()] for row in range(len(photos))]
+        times = times[self.options.warming :]
+        if not self.options.keep:
+            baseline.drop()
         medians, tails = np.percentile(times, [50, 99], axis=0)
         for name, median, tail in zip(rankers, medians, tails, strict=True):
             print(
                 f"one photo, {name}: {median * 1e3:.1f} ms (p99 {tail * 1e3:.0f}), {medians[0] / median:.1f}x"
             )
-        self.plain_seconds = medians[0] * self.options.photos
+        self.baseline_seconds = medians[0] * self.options.photos
 
     def rerank(self) -> None:
         for method in self.options.methods:
             self._report(f"rerank, {method}", cost := self._cost(self._command, "rerank", "--method", method))
-            if self.plain_seconds:
-                print(f"  {self.plain_seconds / cost.seconds:.0f}x the plain recipe photo by photo")
+            if self.baseline_seconds:
+                print(f"  {self.baseline_seconds / cost.seconds:.0f}x the baseline photo by photo")
 
     def busy(self) -> None:
         """Requests at default settings while an ingest adds new photos."""
@@ -134,7 +141,7 @@ class Benchmark:
                 "errors"
             ]
 
-        if any(map_ahead(send, bodies, threads_of(Pace()))):
+        if any(map_ahead(send, bodies, Pace().workers)):
             sys.exit("the server refused some documents")
         self.cluster.refresh(self.index.name)
 
@@ -143,9 +150,7 @@ class Benchmark:
 
     def _cost(self, work: Callable[..., float | None], *arguments: Any) -> Cost:
         def so_far() -> np.ndarray:
-            nodes = self.cluster.request("GET", ["_nodes", "stats", "process"])["nodes"].values()
-            server = sum(node["process"]["cpu"]["total_in_millis"] for node in nodes) / 1_000
-            return np.array([time.perf_counter(), server, sum(os.times()[:4])])
+            return np.array([time.perf_counter(), server_cpu(self.cluster), sum(os.times()[:4])])
 
         before = so_far()
         gigabytes = work(*arguments)
@@ -168,7 +173,7 @@ if __name__ == "__main__":
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     parser.add_argument("--methods", nargs="+", default=["vote", "learned"])
     parser.add_argument("--requests", type=int, default=400)
-    parser.add_argument("--warming", type=float, default=25, help="seconds for each ranker")
+    parser.add_argument("--warming", type=int, default=2_000, help="requests before the timed ones")
     parser.add_argument("--keep", action="store_true")
     benchmark = Benchmark(parser.parse_args())
     for step in benchmark.options.steps:

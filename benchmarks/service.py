@@ -1,9 +1,11 @@
 """The HTTP service at default settings: one client, batches, and many clients at once.
 
-    python -m benchmarks.service [--photos N] [--steps request batch crowd]      in memory
-    python -m benchmarks.service --es URL [--index NAME]                         over an index
+    python -m benchmarks.service [--shape NAME] [--photos N] [--steps request batch crowd]
+    python -m benchmarks.service --input FILE            a collection of your own
+    python -m benchmarks.service --es URL [--keep]       over an index, beside the baseline
 
-The index must hold the same collection: `python -m benchmarks.elastic --es URL --steps ingest --keep`.
+With --es it fills the index that --index names and one for the baseline, and deletes both at the end
+unless --keep is given. CPU times are printed too, since on a busy machine they say more than the clock does.
 """
 
 import argparse
@@ -11,23 +13,32 @@ import json
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection, HTTPException
-from itertools import cycle, islice
+from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import urlsplit
 
 import numpy as np
 import psutil
+from msgspec.structs import replace
 
-from benchmarks.collection import PAPER_PHOTOS, collection
-from benchmarks.elastic_plain import PlainRecipe
+from benchmarks.collection import PAPER_PHOTOS, SHAPES, collection
+from benchmarks.elastic import drop, server_cpu, timed
+from benchmarks.elastic_baseline import Baseline, documents
 from benchmarks.service_process import ServiceProcess
+from tagrank_es import Index, Photo, read_photos
+from tagrank_es.elastic.errors import MissingIndexError
 from tagrank_es.runtime.parallel import chunks
 from tagrank_es.service.bodies import MAX_BATCH
+from tagrank_es.writers import write_records
 
 STEPS = ("request", "batch", "crowd")
 RECORDS = 10_000
+ROUND = 100  # The service and the baseline take turns with so many photos, so a busy machine slows both.
 
 
 class Client:
@@ -45,44 +56,67 @@ class Client:
         return json.loads(reply)
 
 
-def seconds(work: Callable[[bytes], object], body: bytes) -> float:
-    start = time.perf_counter()
-    work(body)
-    return time.perf_counter() - start
+def new_photos(file: Path) -> list[Photo]:
+    """Photos from all over the collection, in a random order and under new ids."""
+    random, chosen = np.random.default_rng(0), list[Photo]()
+    for seen, photo in enumerate(read_photos(file)):
+        if (place := random.integers(seen + 1)) < RECORDS:  # Reservoir sampling, which shuffles too.
+            chosen.append(replace(photo, id=f"new-{photo.id}"))
+            chosen[place], chosen[-1] = chosen[-1], chosen[place]
+            del chosen[RECORDS:]
+    return chosen
+
+
+def json_records(photos: list[Photo]) -> list[bytes]:
+    with TemporaryDirectory() as folder:
+        write_records(photos, file := Path(folder, "photos.jsonl"))
+        return file.read_bytes().splitlines()
 
 
 class Benchmark:
-    def __init__(self, service: ServiceProcess, options: argparse.Namespace) -> None:
-        self.service, self.options = service, options
-        with collection(options.photos).open("rb") as lines:
-            self.records = list(islice(lines, RECORDS))
+    def __init__(self, service: ServiceProcess, baseline: Baseline | None, options: argparse.Namespace):
+        self.service, self.baseline, self.options = service, baseline, options
+        self.photos = new_photos(options.input)
+        self.records = json_records(self.photos)
 
     def request(self) -> None:
-        """Each photo goes to the service and to its yardstick in turn, so a busy machine slows them alike."""
-        ways = {"over HTTP": Client(self.service.url).post}
-        if self.options.es:
-            plain = PlainRecipe(self.options.es, self.options.index)
-            ways["by the plain recipe, in-process"] = lambda body: plain.rank(json.loads(body))
-        records = self.records[: 2 * self.options.requests]
-        times = np.array([[seconds(way, record) for way in ways.values()] for record in records])
-        medians, tails = np.percentile(times[len(times) // 2 :], [50, 99], axis=0)  # The first half warms.
-        for name, median, tail in zip(ways, medians, tails, strict=True):
-            print(f"one photo {name}: median {median * 1e3:.2f} ms, p99 {tail * 1e3:.1f} ms")
-        print(f"the very first request: {times[0, 0] * 1e3:.1f} ms")
-        if self.options.es:
-            print(f"the service is {medians[1] / medians[0]:.2f}x as fast as the plain recipe")
+        """No photo is asked about twice, so that no cache of answers helps either side."""
+        timed_photos = self.options.requests
+        ways: dict[str, tuple[Callable[[Any], object], list[Any]]] = {
+            "over HTTP": (Client(self.service.url).post, self.records)
+        }
+        if self.baseline:
+            ways["by the baseline, in-process"] = self.baseline.rank, documents(self.photos)
+        print(f"the very first request: {timed(ways['over HTTP'][0], self.records[-1]) * 1e3:.1f} ms")
+        for way, inputs in ways.values():  # A server runs for days, and its JVM needs thousands of requests.
+            for warming in inputs[timed_photos:][: self.options.warming]:
+                way(warming)
+        times, cpu = {name: list[float]() for name in ways}, Counter[str]()
+        for rows in chunks(range(timed_photos), ROUND):
+            for name, (way, inputs) in ways.items():
+                before = self._cpu()
+                times[name] += [timed(way, inputs[row]) for row in rows]
+                cpu[name] += self._cpu() - before  # type: ignore[assignment]
+        for name in ways:
+            median, tail = np.percentile(times[name], [50, 99]) * 1e3
+            spent = cpu[name] / timed_photos * 1e3
+            print(f"one photo {name}: median {median:.2f} ms, p99 {tail:.1f} ms, CPU {spent:.2f} ms")
+        if self.baseline:
+            (ours, theirs), (our_cpu, their_cpu) = map(np.median, times.values()), cpu.values()
+            print(f"  {theirs / ours:.1f}x as fast as the baseline, and {their_cpu / our_cpu:.1f}x by CPU")
 
     def batch(self) -> None:
-        client, records = Client(self.service.url), self.records[: MAX_BATCH if self.options.es else None]
-        bodies = [b"[%b]" % b",".join(some) for some in chunks(records, MAX_BATCH)]
-        total = sum(seconds(lambda body: client.post(body, "/v1/rank/batch"), body) for body in bodies)
-        print(f"batches of {MAX_BATCH:,}: {len(records) / total:,.0f} photos a second")
+        client, before = Client(self.service.url), self._cpu()
+        bodies = [b"[%b]" % b",".join(some) for some in chunks(self.records, MAX_BATCH)]
+        seconds = sum(timed(client.post, body, "/v1/rank/batch") for body in bodies)
+        rate, by_cpu = len(self.records) / seconds, len(self.records) / (self._cpu() - before)
+        print(f"batches of {MAX_BATCH:,}: {rate:,.0f} photos a second, {by_cpu:,.0f} a second of CPU")
 
     def crowd(self) -> None:
         clients, duration = self.options.clients, self.options.seconds
         process, end, megabytes = psutil.Process(self.service.process.pid), time.monotonic() + duration, []
         with ThreadPoolExecutor(clients) as pool:
-            running = [pool.submit(self._ask, self.records[n::clients], end) for n in range(clients)]
+            running = [pool.submit(self._ask, cycle(self.records[n::clients]), end) for n in range(clients)]
             for _ in range(6):
                 time.sleep(duration / 6)
                 megabytes.append(f"{process.memory_info().rss / 1e6:,.0f}")
@@ -95,37 +129,62 @@ class Benchmark:
         if errors:
             sys.exit(f"errors: {dict(errors)}")
 
-    def _ask(self, records: list[bytes], end: float) -> tuple[list[float], Counter[str]]:
+    def _ask(self, records: Iterator[bytes], end: float) -> tuple[list[float], Counter[str]]:
         client, times, errors = Client(self.service.url), [], Counter[str]()
-        for record in cycle(records):
-            if time.monotonic() >= end:
-                break
+        while time.monotonic() < end:
             try:
-                times.append(seconds(client.post, record))
+                times.append(timed(client.post, next(records)))
             except (OSError, HTTPException) as error:
                 errors[repr(error)] += 1
                 client = Client(self.service.url)
         return times, errors
 
+    def _cpu(self) -> float:
+        """The seconds so far of this client, the service and Elasticsearch together."""
+        spent = time.process_time() + sum(psutil.Process(self.service.process.pid).cpu_times()[:2])
+        return spent + (server_cpu(self.options.cluster) if self.options.es else 0)
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--es")
-    parser.add_argument("--index", default="tagrank-benchmark")
-    parser.add_argument("--photos", type=int, default=PAPER_PHOTOS)
-    parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
-    parser.add_argument("--requests", type=int, default=400)
-    parser.add_argument("--clients", type=int, default=32)
-    parser.add_argument("--seconds", type=int, default=60)
-    options = parser.parse_args()
-    voters = ["--es", options.es, "--index", options.index] if options.es else [collection(options.photos)]
+
+def fill(index: Index, file: Path) -> None:
+    """Unless a run with --keep has. Its segments stay as the ingest leaves them."""
+    try:
+        index.status()
+    except MissingIndexError:
+        index.ingest(file)
+
+
+def main(options: argparse.Namespace) -> None:
+    options.input = (options.input or collection(options.photos, options.shape)).resolve()
+    voters, baseline = [options.input], None
+    if options.es:
+        index = Index(options.es, options.index or f"tagrank-{options.input.name.lower()}")
+        fill(index, options.input)
+        if "request" in options.steps:
+            baseline = Baseline(options.es, f"{index.name}-baseline", options.input)
+        voters, options.cluster = ["--es", options.es, "--index", index.name], index.cluster
     start = time.perf_counter()
     with ServiceProcess(*voters) as service:
         print(f"listening after {time.perf_counter() - start:.1f} s")
-        benchmark = Benchmark(service, options)
+        benchmark = Benchmark(service, baseline, options)
         for step in options.steps:
             getattr(benchmark, step)()
+    if options.es and not options.keep:
+        drop(index.cluster, index.name)
+        if baseline:
+            baseline.drop()
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--es")
+    parser.add_argument("--index", help="by default, tagrank- and the name of the collection's file")
+    parser.add_argument("--keep", action="store_true")
+    parser.add_argument("--input", type=Path)
+    parser.add_argument("--shape", choices=SHAPES, default="paper")
+    parser.add_argument("--photos", type=int, default=PAPER_PHOTOS)
+    parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
+    parser.add_argument("--requests", type=int, default=500)
+    parser.add_argument("--warming", type=int, default=2_000, help="requests before the timed ones")
+    parser.add_argument("--clients", type=int, default=32)
+    parser.add_argument("--seconds", type=int, default=60)
+    main(parser.parse_args())
