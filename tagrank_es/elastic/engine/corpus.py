@@ -7,6 +7,7 @@ from threading import Lock
 from tagrank_es.columns.batch import Batch
 from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.elastic.client import Cluster, Json, hits_of
+from tagrank_es.elastic.engine.cache import OnRead, VoterCache
 from tagrank_es.elastic.engine.neighbours import NeighbourSearch
 from tagrank_es.elastic.engine.store import ElasticStore
 from tagrank_es.elastic.schema.documents import batch_fields, batch_of
@@ -31,7 +32,7 @@ class ElasticCorpus:
     def __init__(self, cluster: Cluster, name: str, recipe: Recipe | None = None) -> None:
         self._cluster, self._name, self._given = cluster, name, recipe or Recipe()
         self.store = ElasticStore(cluster, name)
-        self._state = State(cluster, name)
+        self._state, self._cache = State(cluster, name), VoterCache(cluster, name)
         self._loaded: tuple[Snapshot, Statistics] | None = None
         self._fresh_until = self._next_withdrawal = 0.0
         self._lock = Lock()
@@ -53,10 +54,23 @@ class ElasticCorpus:
             return self._look()
 
     def expire(self) -> None:
-        """Look for new statistics at the next use."""
+        """Look for new statistics and voters at the next use."""
         self._fresh_until = 0.0
+        self._cache.expire()
+
+    def cache_voters(self, on_read: OnRead = lambda photos: None) -> None:
+        """Hold the `place` and `event` voters in memory, for as long as this is called every second or so.
+
+        Args:
+            on_read: Takes the number of photos in each page that is read.
+        """
+        self._cache.update(self.statistics(), on_read)
 
     def nearest(self, batch: Batch, searches: Sequence[Search]) -> list[Voters]:
+        if VoterCache.covers(searches):
+            self._cache.expect(len(batch), statistics := self.statistics())
+            if cached := self._cache.corpus(statistics):
+                return cached.nearest(batch, searches)
         return NeighbourSearch(self._cluster, self._name, self._definition.dense).find(batch, searches)
 
     def public_ids(self, hashes: Collection[int]) -> dict[int, str]:
