@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,7 +8,7 @@ import typer
 from tagrank_es.cli.console import Outcome, say
 from tagrank_es.cli.inputs import OptionalInputs
 from tagrank_es.cli.voters import RankerOptions
-from tagrank_es.errors import SettingsError, needs_extra
+from tagrank_es.errors import needs_extra
 from tagrank_es.photo import Photo
 from tagrank_es.service.options import ServiceOptions
 from tagrank_es.settings import Settings
@@ -59,7 +58,7 @@ def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options
     service, outcome, sources = listening.service(), Outcome(), inputs or []
     with needs_extra("serve"):
         from tagrank_es.service import server
-        from tagrank_es.service.api import Api, image_files
+        from tagrank_es.service.api import Api, image_files, label_file
 
     def load(progress: "Progress") -> Api:
         from tagrank_es.ranker import Ranker
@@ -74,17 +73,19 @@ def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options
         )
         files = image_files(read(sources)) if sources and (uses_index or options.corpus) else {}
         if uses_index:
-            if options.corrections:
-                raise SettingsError("an index keeps its own corrections, so leave out --corrections")
             api = Api(options.connection.open(recipe), service, files, given | {"threads": options.threads})
         else:
-            voters, labels = options.corpus or sources, options.corrections
+            voters = options.corpus or sources
+            if labels := label_file(options.corrections, voters[0], service.allow_writes):
+                say(f"corrections are kept in {labels}")
+            if service.allow_writes:
+                say("added and deleted photos last until the service stops")
             ranker = Ranker(
                 read(voters),
                 Settings().changed(**given),
                 recipe=recipe,
                 threads=options.threads,
-                corrections=_label_file(labels, voters[0]) if service.allow_writes else labels,
+                corrections=labels,
                 feedback=outcome.feedback(),
             )
             api = Api(ranker, service, files)
@@ -93,16 +94,3 @@ def serve(inputs: OptionalInputs = None, *, listening: ListeningOptions, options
         return api
 
     server.serve(load, service, say)
-
-
-def _label_file(given: Path | None, source: str) -> Path:
-    """Where a collection in memory keeps its corrections: by default, beside its first input."""
-    if not given and not Path(source).exists():
-        raise SettingsError("--allow-writes needs --corrections FILE here, to keep the corrections in")
-    path = given or Path(f"{Path(source).resolve()}.corrections.csv")
-    try:
-        path.touch()
-    except OSError as error:
-        raise SettingsError(f"{path}: {error.strerror}; name a writable file with --corrections") from None
-    say(f"corrections are kept in {path}; added and deleted photos last until the service stops")
-    return path

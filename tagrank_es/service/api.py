@@ -1,17 +1,22 @@
 """What a service serves, and the operator's choices about it."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from tagrank_es.errors import SettingsError
 from tagrank_es.index.index import Index
-from tagrank_es.photo import Photo
+from tagrank_es.photo import Photo, tag_key
 from tagrank_es.ranker import Ranker
 from tagrank_es.service.options import ServiceOptions
 from tagrank_es.service.views import Views
 
 Engine = Literal["memory", "elasticsearch"]
+
+RANKED_AT_START = 25_000  # A larger collection in memory is ranked when it is first searched or shown.
+_RANKED_FOR_SUBJECTS = 2_000
 
 
 class Api:
@@ -36,11 +41,26 @@ class Api:
         # An index's ranker follows its stored settings and corrections.
         self.ranker = collection.ranker(**changes or {}) if isinstance(collection, Index) else collection
         self.views = Views(lambda ids: self.ranker.store.cards(ids), files or {}, options)
+        self.ranks_on_demand = self.engine == "memory" and (
+            self.ranker.corpus.statistics().photos > RANKED_AT_START
+        )
 
     def check(self) -> None:
         """Raises a `ClusterError` unless the photos can be reached now."""
         if isinstance(self.collection, Index):
             self.collection.check()
+
+    def subjects(self, limit: int) -> list[str]:
+        """The tags that most often rank first. They never wait for a whole collection to be ranked."""
+        if self.ranks_on_demand:
+            return self._sampled_subjects[:limit]
+        return self.ranker.store.subjects(limit)
+
+    @cached_property
+    def _sampled_subjects(self) -> list[str]:
+        some = next(self.ranker.corpus.statistics().sample.pieces(_RANKED_FOR_SUBJECTS))
+        firsts = Counter(tag_key(photo.tags[0].tag) for photo in self.ranker.rank_many(some) if photo.tags)
+        return [tag for tag, _ in firsts.most_common()]
 
 
 def image_files(photos: Iterable[Photo]) -> dict[str, Path]:
@@ -49,3 +69,23 @@ def image_files(photos: Iterable[Photo]) -> dict[str, Path]:
     if not files:
         raise SettingsError("beside --corpus or an index, INPUT only lends its image files, and it has none")
     return files
+
+
+def label_file(given: Path | None, source: str, writable: bool) -> Path | None:
+    """Where a served collection in memory keeps its corrections.
+
+    Args:
+        given: The operator's choice. By default the file lies beside the source, and is named after it.
+        source: The collection's first input.
+        writable: Whether the file must take new corrections. It is then made if it is missing.
+    """
+    beside = Path(f"{Path(source).resolve()}.corrections.csv") if Path(source).exists() else None
+    if not writable:
+        return given or (beside if beside and beside.exists() else None)
+    if not (path := given or beside):
+        raise SettingsError("--allow-writes needs --corrections FILE here, to keep the corrections in")
+    try:
+        path.touch()
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}; name a writable file with --corrections") from None
+    return path

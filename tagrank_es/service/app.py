@@ -26,6 +26,7 @@ from tagrank_es.service.openapi import Health, describe
 from tagrank_es.service.operations import OPERATIONS
 from tagrank_es.service.operations.registry import Csv, Jpeg, Query
 from tagrank_es.service.problems import JsonResponse, problem
+from tagrank_es.service.warming import Upkeep
 from tagrank_es.service.workers import Workers
 
 _THREADS_FOR_AN_INDEX = 16  # They mostly wait for it.
@@ -36,7 +37,7 @@ _SWAGGER_FILES = ("swagger-ui-bundle.js", "swagger-ui.css")
 def build_app(api: Api) -> Starlette:
     key = api.options.key
     workers = Workers(api.ranker.threads + 1 if api.engine == "memory" else _THREADS_FOR_AN_INDEX)
-    metrics = Metrics(workers)
+    metrics, upkeep = Metrics(workers), Upkeep(api)
     paths = dict.fromkeys(operation.path for operation in OPERATIONS)
     routes = [*(_api_route(path, api, workers) for path in paths), *_own_routes(workers, metrics, key)]
     routes += [Route(path, partial(_file, file)) for path, file in _page_files().items()]
@@ -45,6 +46,7 @@ def build_app(api: Api) -> Starlette:
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(workers.watch, api.check)
+            tasks.start_soon(workers.keep_up, upkeep)
             yield
             tasks.cancel_scope.cancel()
 

@@ -20,7 +20,7 @@ class Metrics:
         in_progress = Gauge("tagrank_requests_in_progress", "At work or waiting.", registry=registry)
         in_progress.set_function(lambda: workers.requests)
         ready = Gauge("tagrank_ready", "1 while the photos can be reached.", registry=registry)
-        ready.set_function(lambda: not workers.outage)
+        ready.set_function(lambda: workers.ready)
         ProcessCollector(registry=registry)
 
     def count(self, method: str, route: str, status: int, seconds: float) -> None:

@@ -14,7 +14,7 @@ from tagrank_es.elastic.errors import (
     UnavailableError,
     UnsuitableIndexError,
 )
-from tagrank_es.errors import RecordError, SettingsError, UnknownPhotoError
+from tagrank_es.errors import MissingExtraError, RecordError, SettingsError, UnknownPhotoError
 
 
 class Problem(msgspec.Struct):
@@ -45,6 +45,8 @@ def _describe(error: Exception) -> tuple[int, str]:
             return 400, "the request ended before its body did"
         case UnknownPhotoError():
             return 404, str(error)
+        case MissingExtraError():
+            return 501, str(error)
         case UnavailableError() | AccessError() | MissingIndexError() | UnsuitableIndexError():
             return 503, "the index cannot be used just now; try again shortly"
         case ClusterError():

@@ -23,11 +23,14 @@ class Progress:
     def begin(self, stage: str, total: int | None = None) -> None:
         self.stage, self.done, self.total = stage, 0, total
 
+    def advance(self, steps: int = 1) -> None:
+        self.done += steps
+
     def counted(self, stage: str, items: Iterable[Item], total: int | None = None) -> Iterator[Item]:
         """The items, each of which is a step of a new stage."""
         self.begin(stage, total)
         for item in items:
-            self.done += 1
+            self.advance()
             yield item
 
     def __str__(self) -> str:

@@ -24,6 +24,7 @@ class Workers:
 
     def __init__(self, threads: int) -> None:
         self.outage: ClusterError | None = None
+        self.fault: Exception | None = None  # Why the index's settings cannot be used.
         self.held_bytes = self._finished = 0
         self._threads, self._waiting = CapacityLimiter(threads), set[CancelScope]()
 
@@ -32,9 +33,13 @@ class Workers:
         """How many are at work or waiting for a thread."""
         return len(self._waiting)
 
+    @property
+    def ready(self) -> bool:
+        return not (self.outage or self.fault)
+
     def ensure_ready(self) -> None:
-        if self.outage:
-            raise UnavailableError(str(self.outage))
+        if not self.ready:
+            raise UnavailableError(str(self.outage or self.fault))
 
     @contextmanager
     def admit(self) -> Iterator["Admission"]:
@@ -71,6 +76,20 @@ class Workers:
                 LOG.warning("not ready", extra={"fields": {"cause": str(self.outage)}})
             elif before and not self.outage:
                 LOG.info("ready again")
+
+    async def keep_up(self, upkeep: Callable[[], None]) -> None:
+        """Never ends. It is apart from `watch`, since it may take long while all is well."""
+        while True:
+            await anyio.sleep(CHECK_SECONDS)
+            try:
+                await to_thread.run_sync(upkeep, abandon_on_cancel=True, limiter=CapacityLimiter(1))
+                self.fault = None
+            except ClusterError:
+                pass  # That is for `watch` to judge.
+            except Exception as error:
+                if not self.fault:
+                    LOG.warning("not ready", extra={"fields": {"cause": str(error)}})
+                self.fault = error
 
     def _abandon(self) -> None:
         """Threads that are stuck end in their own time. They would keep their places, so make new ones."""

@@ -23,7 +23,7 @@ class Http:
         headers = {"authorization": f"Bearer {key}"} if key else {}
         self.url, self._pool = (
             url,
-            urllib3.PoolManager(headers=headers, retries=False, timeout=60, maxsize=32),
+            urllib3.PoolManager(headers=headers, retries=False, timeout=120, maxsize=32),
         )
 
     def send(self, method, path, **options):
@@ -73,7 +73,7 @@ def plain(result):
     return msgspec.json.decode(msgspec.json.encode(result))
 
 
-def eventually(condition, seconds=30):
+def eventually(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"

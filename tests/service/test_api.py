@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tagrank_es import Ranker, Settings
+from tagrank_es.service import api as api_module
 from tests.service.running import PRIVATE, in_memory, plain, serving
 
 NEW = {"id": "new", "tags": ["Nikon", "dog", "Bridge"], "concepts": {"visual": {"bridge": 0.7, "river": 0.6}}}
@@ -80,6 +81,14 @@ def test_about_names_subjects_rather_than_chatter(either):
     assert (about["photos"], about["method"]) == (600, Settings().method)
     assert "bridge" in about["subjects"][:5]
     assert "favorite" not in about["subjects"][:10]
+
+
+def test_a_large_collection_is_described_without_ranking_it(records, monkeypatch):
+    monkeypatch.setattr(api_module, "RANKED_AT_START", 100)
+    with serving(api := in_memory(records)) as http:
+        assert "bridge" in http.get("/v1/about")["subjects"][:5]
+        assert api.ranker.corpus.store.cards(["1"]) == [None]
+        assert http.get("/v1/search", q="bridge")["total"]
 
 
 def test_a_private_photo_is_ranked_for_its_sender_and_shown_to_no_one(either):

@@ -148,7 +148,7 @@ def test_corrections_over_files_outlast_the_service_and_reach_the_command_line(t
     tag, variables = records[0]["tags"][0], {"TAGRANK_SERVE_KEY": KEY}
     with ServiceProcess(file, "--allow-writes", env=variables) as service:
         Http(service.url, KEY).call("POST", "/v1/corrections", verdict="reject", id="1", tag=tag)
-    with ServiceProcess(file, "--allow-writes", env=variables) as service:
+    with ServiceProcess(file, env=variables) as service:
         ranked = Http(service.url, KEY).get("/v1/rank", id="1")
     assert [removed["tag"] for removed in ranked["removed"]] == [tag]
     printed = tagrank("rank", file, "--corrections", f"{file}.corrections.csv").stdout

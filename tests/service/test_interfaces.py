@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 
 from tagrank_es import Index, Ranker, RecordError, SettingsError, UnknownPhotoError
 from tagrank_es.cli.main import build_app
+from tagrank_es.evaluation.review import review_queue
+from tagrank_es.search.clause import query_clause
 from tests.service.running import plain
 
 NEW = {"id": "new", "tags": ["Nikon", "dog", "Dog", "Bridge"], "concepts": {"visual": {"bridge": 0.7}}}
@@ -94,6 +96,15 @@ def test_a_search(ways, text, tagged):
     hits = ways.http.get("/v1/search", q=text, size=20, tagged=tagged)["matches"]
     assert [(hit["photo"]["id"], hit["score"]) for hit in hits] == expected
     assert [hit["reasons"] for hit in hits] == plain([match.reasons for match in found.matches])
+
+
+def test_a_clause_and_the_review(ways):
+    clause = query_clause("Bridges at sunset", ways.ranker.settings, field="ours", boost=3)
+    assert ways.http.get("/v1/clause", q="Bridges at sunset", field="ours", boost=3) == {"query": clause}
+    assert "boost" in ways.http.get("/v1/clause", 400, q="bridge", boost=0)["error"]
+    expected = [(doubt.photo.id, doubt.tag, doubt.score) for doubt in review_queue(ways.ranker, 20)]
+    doubts = ways.http.get("/v1/review", size=20)
+    assert [(doubt["photo"]["id"], doubt["tag"], doubt["score"]) for doubt in doubts] == expected != []
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tagrank_es.elastic.connection import Connection
+from tagrank_es.elastic.state.definition import StoredSettings, read_definition
 from tagrank_es.index.index import Index
+from tagrank_es.index.staleness import store_settings
 from tagrank_es.service import workers
 from tagrank_es.settings import Settings
 from tests.servers import delete_indexes
@@ -64,3 +66,16 @@ def test_new_settings_are_picked_up_with_no_restart(es_url, index_name, records)
         Index(es_url, index_name).rerank(Settings(method="vote", k=7))
         eventually(lambda: http.get("/v1/about")["method"] == "vote")
         assert http.get("/v1/rank", id="1")["tags"] == http.get("/v1/photos", id="1")[0]["ranked"]
+
+
+def test_settings_that_name_a_missing_file_are_a_503_until_they_change(es_url, index_name, records):
+    def store(settings):
+        store_settings(index.state, read_definition(index.cluster, index.name), StoredSettings(settings))
+
+    index = Index(es_url, index_name)
+    index.ingest(records[:60])
+    with serving(over_index(index)) as http:
+        store(Settings(model="/not/here/model.json"))
+        eventually(lambda: status(http, "/readyz") == status(http) == 503)
+        store(Settings())
+        eventually(lambda: status(http, "/readyz") == status(http) == 200)

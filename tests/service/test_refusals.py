@@ -48,7 +48,8 @@ def test_a_bad_request_is_told_its_fault(memory, path, body, named):
 
 def test_bad_queries_paths_and_methods_get_json_errors(memory):
     assert "`q`" in memory.get("/v1/search", 400)["error"]
-    assert "1 to 100 tags" in memory.get("/v1/search", 400, q=" ")["error"]
+    assert "1 to 1,000 characters" in memory.get("/v1/search", 400, q=" ")["error"]
+    assert "1 to 100 tags" in memory.get("/v1/search", 400, q=" ", tagged=True)["error"]
     assert "$.order" in memory.get("/v1/search", 400, q="dog", order="best")["error"]
     assert (
         memory.get("/static/../app.py", 404)

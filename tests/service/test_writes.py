@@ -1,5 +1,7 @@
 """Adding, deleting and correcting, on both engines."""
 
+import json
+
 from tagrank_es.corrections import Correction, Corrections
 from tests.service.running import KEY, Http, in_memory, serving
 
@@ -72,6 +74,17 @@ def test_an_owner_is_muted_by_a_photo_and_never_named(writable, records):
     assert not theirs & set(found(writable, "bridge"))
     writable.call("DELETE", "/v1/corrections", verdict="mute", id=photo_id)
     assert photo_id in found(writable, "bridge")
+
+
+def test_the_review_names_no_owner_and_goes_on_to_the_tags_without_a_verdict(writable):
+    def asked():
+        doubts = writable.get("/v1/review", size=1_000)
+        assert not any(word in json.dumps(doubts) for word in ('"owner', '"lat"', "hideout"))
+        return [(doubt["photo"]["id"], doubt["tag"]) for doubt in doubts]
+
+    (photo_id, tag), *_ = asked()
+    writable.call("POST", "/v1/corrections", verdict="confirm", id=photo_id, tag=tag)
+    assert (photo_id, tag) not in asked()
 
 
 def test_a_correction_that_cannot_be_made_is_refused(writable):

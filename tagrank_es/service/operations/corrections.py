@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from tagrank_es.corrections import Correction, Corrections, Verdict
+from tagrank_es.evaluation.review import MAX_SIZE, review_queue
 from tagrank_es.service.api import Api
 from tagrank_es.service.operations.registry import Csv, Group, Id, Query, Tag
-from tagrank_es.service.views import ShownCorrection
+from tagrank_es.service.views import ShownCorrection, ShownPhoto
 
 group = Group("corrections")
 
@@ -23,6 +24,18 @@ class CorrectionQuery(Query, kw_only=True):
 
 class PhotoQuery(Query, kw_only=True):
     id: Id | None = None
+
+
+class ReviewQuery(Query, kw_only=True):
+    size: Annotated[int, Meta(ge=1, le=MAX_SIZE, description="The most tags to give.")] = 50
+
+
+class Doubt(Struct):
+    """A tag that is worth a person's verdict, as it was typed, with its photo and its stored score."""
+
+    photo: ShownPhoto
+    tag: str
+    score: float
 
 
 @group.at("POST", "/v1/corrections", writes=True)
@@ -50,6 +63,13 @@ def list_corrections(api: Api, query: PhotoQuery) -> list[ShownCorrection]:
 def export_corrections(api: Api, query: Query) -> Csv:
     """Export the corrections as a label file. It has the muted owners only if owners are shown."""
     return Csv(Corrections(api.views.corrections(api.ranker.corrections())).text().encode())
+
+
+@group.at("GET", "/v1/review")
+def review(api: Api, query: ReviewQuery) -> list[Doubt]:
+    """List doubtful tags that have no verdict yet. Those from which training would learn most come first."""
+    doubts = review_queue(api.ranker, query.size)
+    return [Doubt(api.views.photo(doubt.photo), doubt.tag, doubt.score) for doubt in doubts]
 
 
 def _apply(api: Api, query: CorrectionQuery, undo: bool) -> ShownCorrection:

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from tagrank_es.errors import SettingsError
 from tagrank_es.index.index import Index
-from tagrank_es.photo import Photo
+from tagrank_es.photo import Kind, Photo
 from tagrank_es.results import Deleted, RankedPhoto
 from tagrank_es.service.api import Api, Engine
 from tagrank_es.service.bodies import Upload
@@ -48,6 +48,9 @@ class About(Struct):
     takes_images: Annotated[bool, Meta(description="Whether a request may upload an image.")]
     regions: Annotated[bool, Meta(description="Whether `/v1/region` can be used.")]
     writable: Annotated[bool, Meta(description="Whether the service was started with `--allow-writes`.")]
+    min_score: Annotated[float | None, Meta(description="For a request that names none.")]
+    drop_kinds: Annotated[list[Kind], Meta(description="For a request that names none.")]
+    keep_kinds: Annotated[list[Kind], Meta(description="For a request that names none.")]
     subjects: Annotated[list[str], Meta(description="The tags that most often rank first.")]
 
 
@@ -55,11 +58,11 @@ class About(Struct):
 def about(api: Api, query: Query) -> About:
     """Describe the service and its collection."""
     ranker = api.ranker
-    statistics = ranker.corpus.statistics()
+    statistics, settings = ranker.corpus.statistics(), ranker.settings
     return About(
         version=VERSION,
         engine=api.engine,
-        method=ranker.settings.method,
+        method=settings.method,
         photos=statistics.photos,
         generation=statistics.generation,
         probabilities=ranker.method.gives_probabilities,
@@ -67,7 +70,10 @@ def about(api: Api, query: Query) -> About:
         takes_images=ranker.encoder.image_model is not None,
         regions=_has_regions(api),
         writable=api.options.allow_writes,
-        subjects=ranker.store.subjects(_SUBJECTS),
+        min_score=settings.min_score,
+        drop_kinds=sorted(settings.drop_kinds),
+        keep_kinds=sorted(settings.keep_kinds),
+        subjects=api.subjects(_SUBJECTS),
     )
 
 

@@ -1,5 +1,6 @@
 // The page's state is in its address, so that every view has a link and survives Reload and Back.
 // Its parts are `q`, `tagged` and `n` for a search, `view` for the review, and `id` and `tag` for a photo.
+// removal.js adds the options that are being tried.
 
 let redraw = () => {};
 let closingTo = null;

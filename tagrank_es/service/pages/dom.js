@@ -29,4 +29,5 @@ export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${
 
 export const scoreText = (score) => (score === null ? "–" : score.toFixed(Math.abs(score) < 10 ? 2 : 1));
 
-export const button = (selector, label, onclick, properties) => el(`button${selector}`, { onclick, ...properties }, label);
+export const button = (selector, label, onclick, properties) =>
+  el(`button${selector}`, { onclick, ...properties }, label);

@@ -22,12 +22,17 @@ export function ordersView(typed, ranked, onChoose) {
     el("ol.typed", {}, before),
     lines,
     el("h3.after", {}, "Ranked"),
-    el("ol.ranked", {}, rows.map(({ button }) => el("li", {}, button))),
+    el(
+      "ol.ranked",
+      {},
+      rows.map(({ button }) => el("li", {}, button)),
+    ),
   );
   // A long tag wraps, so where a row lies is known only once it is laid out.
   new ResizeObserver(() => rows.forEach((row) => drawLine(row, lines))).observe(element);
   const highlight = (chosen) => {
     for (const { tag, button, line, origin } of rows) {
+      button.classList.toggle("removed", tag.removed);
       button.ariaPressed = tag === chosen;
       for (const part of [line, origin]) part?.classList.toggle("chosen", tag === chosen);
     }
@@ -42,13 +47,13 @@ function barScale(tags) {
   return (score) => (score - lowest) / (highest - lowest || 1);
 }
 
-function rankedRow({ tag, score, source, kind, removed }, scale) {
+function rankedRow({ tag, score, source, kind }, scale) {
   const [from, to] = [scale(Math.min(score ?? 0, 0)), scale(Math.max(score ?? 0, 0))];
   const fill = score !== null && el(score < 0 ? "i.negative" : "i", { "--from": from, "--to": to });
   const added = source === "visual" && el("span.label", { title: "A visual concept, not a tag" }, "seen");
-  const labels = [added, el("span.label.kind", {}, kind), removed && el("span.label", {}, "removed")];
+  const labels = [added, el("span.label.kind", {}, kind)];
   return el(
-    removed ? "button.removed" : "button",
+    "button",
     {},
     el("span.name", {}, text(tag), labels),
     el("span.bar", {}, fill),
@@ -59,6 +64,8 @@ function rankedRow({ tag, score, source, kind, removed }, scale) {
 function drawLine({ line, origin, button }, lines) {
   if (!origin) return;
   const { top } = lines.getBoundingClientRect();
-  const [start, end] = [origin, button].map((row) => row.getBoundingClientRect()).map((box) => box.top + box.height / 2 - top);
+  const [start, end] = [origin, button]
+    .map((row) => row.getBoundingClientRect())
+    .map((box) => box.top + box.height / 2 - top);
   line.setAttribute("d", `M0 ${start}C${GAP / 2} ${start} ${GAP / 2} ${end} ${GAP} ${end}`);
 }

@@ -6,6 +6,8 @@ import { muteButton, verdictButtons } from "./corrections.js";
 import { button, el, scoreText, text } from "./dom.js";
 import { ordersView } from "./orders.js";
 import { regionView } from "./region.js";
+import { removalOptions, removalView } from "./removal.js";
+import { attempt } from "./status.js";
 import { picture } from "./tile.js";
 import { votersView } from "./voters.js";
 
@@ -15,7 +17,7 @@ const SUGGESTIONS = 8;
 export async function photoView(id, onClose, signal) {
   const [[photo], explanation, corrections] = await Promise.all([
     get("photos", { id }, signal),
-    get("explain", { id, suggest: service.suggests ? SUGGESTIONS : 0 }, signal),
+    get("explain", { id, suggest: service.suggests ? SUGGESTIONS : 0, ...removalOptions() }, signal),
     get("corrections", { id }, signal),
   ]);
   if (!photo) throw new Refusal(404, "the photo has just been removed");
@@ -24,11 +26,14 @@ export async function photoView(id, onClose, signal) {
   const suggested = explanation.tags.filter(({ source }) => source === "suggested");
   const orders = ordersView(photo.tags, listed, choose);
   const suggestions = suggestionsView(suggested, choose);
+  const removal = removalView(listed, () => attempt("removal", markRemoved));
   const frame = picture(photo);
   const region = regionView(photo, frame, signal);
   const why = el("section.why", { ariaLive: "polite", hidden: !explanation.tags.length });
+  let shown = firstChoice([...listed, ...suggested]);
 
   function show(tag) {
+    shown = tag;
     for (const part of [orders, suggestions, voters, region]) part.highlight(tag);
     why.replaceChildren(...reasons(tag, photo), verdictButtons(id, tag.tag, corrections));
   }
@@ -36,14 +41,18 @@ export async function photoView(id, onClose, signal) {
     show(tag);
     amend({ tag: tag.tag });
   }
-  const first = firstChoice([...listed, ...suggested]);
-  if (first) show(first);
+  async function markRemoved(own) {
+    const { tags } = await get("explain", { id, suggest: 0, ...removalOptions() }, AbortSignal.any([signal, own]));
+    for (const tag of listed) tag.removed = tags.find((other) => other.tag === tag.tag)?.removed ?? true;
+    show(shown);
+  }
+  if (shown) show(shown);
 
   const element = el(
     "article",
     { tabIndex: -1 },
     heading(photo, muteButton(photo, corrections), onClose),
-    el("div.subject", {}, frame, region.element, suggestions.element, inferredView(photo)),
+    el("div.subject", {}, frame, region.element, suggestions.element, inferredView(photo), removal),
     listed.length ? orders.element : el("p.quiet", {}, "This photo has no tags."),
     why,
     voters.element,
@@ -100,12 +109,24 @@ function reasons({ tag, score, kind, removed, tallies, reasons }, photo) {
   const votes = tallies.map(({ modality, votes, prior }) =>
     el("tr", {}, el("th", {}, modality), el("td", {}, `${votes}`), el("td", {}, prior.toFixed(1))),
   );
-  const labels = el("tr", {}, ["", "votes", "by chance"].map((label) => el("th", {}, label)));
+  const labels = el(
+    "tr",
+    {},
+    ["", "votes", "by chance"].map((label) => el("th", {}, label)),
+  );
   const verdict = score === null ? " has no score" : ` scores ${scoreText(score)}`;
-  const notes = [`Its kind is ${kind}.`, removed && "It is removed from the photo’s tags.", storedNote(tag, score, photo)];
+  const notes = [
+    `Its kind is ${kind}.`,
+    removed && "It is removed from the photo’s tags.",
+    storedNote(tag, score, photo),
+  ];
   return [
     el("h4", {}, "Why ", el("b", {}, text(tag)), verdict),
-    el("ul", {}, reasons.map((reason) => el("li", {}, reason))),
+    el(
+      "ul",
+      {},
+      reasons.map((reason) => el("li", {}, reason)),
+    ),
     el("p.quiet", {}, notes.filter(Boolean).join(" ")),
     el("table", { hidden: !votes.length }, el("thead", {}, labels), el("tbody", {}, votes)),
     el("a", { href: linkTo({ q: tag }) }, "Search for this tag"),

@@ -28,8 +28,18 @@ export function regionView({ id, picture }, frame, signal) {
 /** It has the image's own proportions, so it lies on the image however that fits its frame. */
 function overlay(salient, named, width, height) {
   const rectangle = ([left, top, right, bottom], more) =>
-    svg("rect", { x: left * width, y: top * height, width: (right - left) * width, height: (bottom - top) * height, ...more });
-  const shade = (weight, x, y, side) => rectangle([x, y, x + 1, y + 1].map((edge) => edge / side), { opacity: 1 - weight });
+    svg("rect", {
+      x: left * width,
+      y: top * height,
+      width: (right - left) * width,
+      height: (bottom - top) * height,
+      ...more,
+    });
+  const shade = (weight, x, y, side) =>
+    rectangle(
+      [x, y, x + 1, y + 1].map((edge) => edge / side),
+      { opacity: 1 - weight },
+    );
   const shades = (named?.weights ?? []).flatMap((row, y) => row.map((weight, x) => shade(weight, x, y, row.length)));
   return svg(
     "svg",

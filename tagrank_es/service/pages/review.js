@@ -1,9 +1,10 @@
 // The review: doubtful tags one at a time, the most useful first, and what training on the verdicts would gain.
 
 import { photoLink } from "./address.js";
-import { get, request, send, service } from "./api.js";
+import { get, service } from "./api.js";
 import { correct } from "./corrections.js";
 import { button, byId, count, el, scoreText, text } from "./dom.js";
+import { gainView } from "./gain.js";
 import { attempt } from "./status.js";
 import { picture } from "./tile.js";
 
@@ -56,7 +57,8 @@ export async function reviewView(signal) {
   const buttons = actions.map(({ key, label, style, writes, run }) =>
     button(`.plain${style}`, [label, el("kbd", {}, key)], () => act(run), { disabled: writes && !service.writable }),
   );
-  addEventListener("keydown", (event) => isShortcut(event) && buttons[actions.findIndex(({ key }) => key === event.key.toLowerCase())]?.click(), { signal });
+  const press = ({ key }) => buttons[actions.findIndex((action) => action.key === key.toLowerCase())]?.click();
+  addEventListener("keydown", (event) => isShortcut(event) && press(event), { signal });
   draw();
   const readOnly = !service.writable && el("p.warning", {}, "To give verdicts, start the service with --allow-writes.");
   const review = el("section.side", {}, readOnly, card, el("div.verdicts", {}, buttons, progress), upcoming);
@@ -77,7 +79,13 @@ function question({ photo, tag, score }) {
       el("h2", {}, "Does ", el("b", {}, text(tag)), " describe this photo?"),
       el("p.quiet", {}, `It scores ${scoreText(score)} now.`),
       photo.title && el("p", {}, "Title: ", text(photo.title)),
-      others.length && el("p.others", {}, "Other tags: ", others.flatMap((other, index) => [index && ", ", text(other)])),
+      others.length &&
+        el(
+          "p.others",
+          {},
+          "Other tags: ",
+          others.flatMap((other, index) => [index && ", ", text(other)]),
+        ),
       el("a", { href: photoLink(photo.id, tag) }, "See the reasons and the voters"),
     ),
   ];
@@ -86,32 +94,4 @@ function question({ photo, tag, score }) {
 function finished(seen) {
   const more = button(".plain", "Review more", () => location.reload());
   return seen ? el("p.empty", {}, "These are done. ", more) : el("p.empty", {}, "No tag is in doubt.");
-}
-
-function gainView(signal) {
-  const outcome = el("div.gain", { ariaLive: "polite" });
-  const estimate = () =>
-    attempt("gain", async (own) => {
-      outcome.replaceChildren(...describeGain(await send("POST", "review/gain", {}, AbortSignal.any([signal, own]))));
-    });
-  const element = el(
-    "section.side",
-    {},
-    el("h2", {}, "What training would gain"),
-    el("p.quiet", {}, "tagrank train fits the model to all the verdicts so far. This estimate changes nothing."),
-    outcome,
-    el("div.verdicts", {}, button(".plain", "Estimate the gain", estimate), button(".plain", "Export the corrections", () => attempt("export", download))),
-  );
-  return { element, estimate };
-}
-
-function describeGain({ summary }) {
-  return [el("p", {}, summary)];
-}
-
-/** A link could not send the key. */
-async function download() {
-  const href = URL.createObjectURL(await (await request("v1/corrections/export")).blob());
-  el("a", { href, download: "corrections.csv" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -13,7 +13,7 @@ const SIDES = [
   { order: "match", title: "Plain tag match", hint: "Every photo with the tag counts the same" },
   { order: "relevance", title: "By relevance", hint: "The best matches come first" },
 ];
-const SOURCES = { inferred: "inferred", title: "in title", description: "in description", image: "seen" };
+const SOURCES = { title: "in title", description: "in description", image: "seen" };
 
 export async function searchView({ q, tagged }, signal) {
   if (!q) return el("p.empty", {}, "No public photo has a tag yet.");
@@ -43,7 +43,7 @@ export async function searchView({ q, tagged }, signal) {
   const found = pages.at(-1);
   if (pages.every(({ total }) => !total)) return nothingFound(found, q, tagged);
   const sides = SIDES.map((side, number) => column(side, pages[number].total, grids[number]));
-  return el("div", {}, summary(found, tagged), legend(), el("div.sides", {}, sides), more);
+  return el("div", {}, summary(found, tagged), legend(), el("div.sides", {}, sides), more, !tagged && clauseView(q));
 }
 
 const listed = (words) => words.flatMap((word, index) => [index && " and ", el("b", {}, text(word))]);
@@ -76,13 +76,29 @@ function legend() {
   );
 }
 
+function clauseView(q) {
+  const json = el("pre", { tabIndex: 0 });
+  const fill = async (signal) => (json.textContent = JSON.stringify(await get("clause", { q }, signal), null, 2));
+  const ontoggle = () => json.textContent || attempt("clause", fill);
+  return el(
+    "details.clause.quiet",
+    { ontoggle },
+    el("summary", {}, "As a clause for your own Elasticsearch query"),
+    json,
+  );
+}
+
 function column({ order, title, hint }, total, grid) {
   const header = el("header", {}, el("h2", {}, title), el("p.quiet", {}, `${hint} · ${count(total, "photo")}`));
   return el(`section.side.${order}`, { tabIndex: -1, ariaLabel: title }, header, grid);
 }
 
 function hit({ photo, reasons }) {
-  const badges = el("span.badges", {}, reasons.map((reason) => badge(reason, photo)));
+  const badges = el(
+    "span.badges",
+    {},
+    reasons.map((reason) => badge(reason, photo)),
+  );
   const href = photoLink(photo.id, reasons.find(({ tag }) => tag)?.tag);
   const link = el("a.hit", { href, title: photo.title || photo.id }, picture(photo), badges);
   link.dataset.id = photo.id;
@@ -94,6 +110,8 @@ function badge({ word, source, tag, probability }, { ranked, removed = [] }) {
   const own = [...(ranked ?? []), ...removed].find((scored) => scored.tag === tag);
   const isGuess = source === "inferred" || source === "image";
   const score = isGuess ? scoreText(probability) : own && scoreText(own.score);
-  const parts = [SOURCES[source], score].filter(Boolean).map((part) => el("span", {}, part));
+  const parts = [source !== "tag" && (SOURCES[source] ?? source), score]
+    .filter(Boolean)
+    .map((part) => el("span", {}, part));
   return el(`span.badge.from-${source}`, { "--share": probability }, text(tag ?? word), parts);
 }

@@ -4,7 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.service.browser.helpers import unlock
+from tagrank_es.corrections import Corrections
+from tests.service.browser.helpers import PHONE, unlock
 
 
 def test_a_tag_is_rejected_and_an_owner_muted_and_both_are_undone(page, writable):
@@ -24,7 +25,34 @@ def test_a_tag_is_rejected_and_an_owner_muted_and_both_are_undone(page, writable
     assert writable.get("/v1/corrections", id=photo_id) == []
 
 
+def test_the_review_takes_one_key_a_verdict_and_can_skip_and_undo(page, writable):
+    def asks(doubt):
+        expect(page.locator(".question h2 b")).to_have_text(doubt["tag"])
+        link = f"id={doubt['photo']['id']}&"
+        expect(page.locator(".question a")).to_have_attribute("href", re.compile(link))
+
+    first, second, third, fourth, *_ = writable.get("/v1/review")
+    page.set_viewport_size(PHONE)
+    page.goto(f"{writable.url}/#view=review")
+    unlock(page)
+    for doubt, key in ((first, "y"), (second, "s"), (third, "y"), (fourth, "u"), (third, "n")):
+        asks(doubt)
+        page.keyboard.press(key)
+    asks(fourth)
+    assert {(given["verdict"], given["id"]) for given in writable.get("/v1/corrections")} == {
+        ("confirm", first["photo"]["id"]),
+        ("reject", third["photo"]["id"]),
+    }
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    with page.expect_download() as download:
+        page.get_by_text("Export the corrections").click()
+    assert len(Corrections.load(download.value.path())) == 2
+
+
 def test_without_writes_no_verdict_is_offered(page, memory):
     page.goto(f"{memory.url}/#id=1")
     expect(page.locator(".why")).to_be_visible()
     expect(page.get_by_role("button", name=re.compile("Confirm|Reject|Mute"))).to_have_count(0)
+    page.goto(f"{memory.url}/#view=review")
+    expect(page.locator(".review .warning")).to_contain_text("--allow-writes")
+    expect(page.get_by_role("button", name="Yes")).to_be_disabled()

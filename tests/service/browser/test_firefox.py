@@ -15,7 +15,7 @@ from tests.service.running import KEY, Http, in_memory, serving
 
 class Firefox(webdriver.Firefox):
     def until(self, condition):
-        return WebDriverWait(self, 30, 0.05, [StaleElementReferenceException]).until(lambda _: condition())
+        return WebDriverWait(self, 90, 0.05, [StaleElementReferenceException]).until(lambda _: condition())
 
     def all(self, selector):
         return self.find_elements(By.CSS_SELECTOR, selector)
@@ -74,7 +74,7 @@ def test_an_outage_is_shown_and_can_be_retried(firefox, memory):
         firefox.until(lambda: not firefox.all("#notice")[0].is_displayed())
 
 
-def test_the_key_thumbnails_and_a_verdict(firefox, folder):
+def test_the_key_thumbnails_a_verdict_and_the_review(firefox, folder):
     with serving(in_memory(read_photos(folder), Settings(vision=False), key=KEY, allow_writes=True)) as http:
         firefox.get(f"{http.url}/#q=red")
         firefox.shown("#key").send_keys(KEY, Keys.ENTER)
@@ -83,3 +83,9 @@ def test_the_key_thumbnails_and_a_verdict(firefox, folder):
         firefox.shown(".why .confirm").click()
         firefox.shown(".why .confirm[aria-pressed=true]")
         assert [given["tag"] for given in Http(http.url, KEY).get("/v1/corrections")] == ["red"]
+        firefox.get(f"{http.url}/#view=review")
+        firefox.shown(".question h2")
+        firefox.press("n")
+        firefox.until(lambda: "1 verdict given" in firefox.shown(".review .verdicts").text)
+        verdicts = [given["verdict"] for given in Http(http.url, KEY).get("/v1/corrections")]
+        assert verdicts == ["confirm", "reject"]

@@ -95,6 +95,24 @@ def test_tags_under_the_lowest_score_are_shown_as_removed(page, records):
         expect(page.locator(".ranked .removed bdi")).to_have_text(removed)
 
 
+def test_removing_tags_by_score_and_kind_can_be_tried_and_survives_a_reload(page, records):
+    with serving(in_memory(records[:100], Settings(drop_kinds="gear"))) as http:
+        tags = http.get("/v1/explain", id="1")["tags"]
+        removed, gear = page.locator(".ranked .removed bdi"), page.locator("select[name=gear]")
+        page.goto(f"{http.url}/#id=1")
+        expect(removed).to_have_text([tag["tag"] for tag in tags if tag["kind"] == "gear"])
+        page.get_by_text("Try removing tags").click()
+        gear.select_option("by score")
+        expect(removed).to_have_count(0)
+        gear.select_option("keep")
+        page.get_by_label("Lowest score").fill("1")
+        page.keyboard.press("Enter")
+        for _ in range(2):
+            expect(removed).to_have_text([tag["tag"] for tag in tags if tag["kind"] != "gear"])
+            expect(gear).to_have_value("keep_kinds")
+            page.reload()
+
+
 @pytest.mark.parametrize("size", [PHONE, {"width": 1280, "height": 720}], ids=["phone", "desktop"])
 def test_the_chosen_tag_is_whole_and_in_sight_with_its_explanation(page, records, size):
     many = records[0] | {"tags": [*records[0]["tags"], *(f"word{n}" for n in range(40)), LONG_TAG]}

@@ -1,5 +1,6 @@
 """The inspector's search."""
 
+import json
 import re
 
 import pytest
@@ -68,6 +69,13 @@ def test_free_text_says_why_a_photo_matched_and_which_word_found_nothing(page, m
     expect(page.locator(".relevance .from-inferred").first).to_contain_text("inferred")
     page.get_by_label("Typed tags only").check()
     expect(page.locator("#results .empty")).to_have_text("No public photo is tagged dogs.")
+
+
+def test_a_search_can_be_shown_as_a_clause(page, memory):
+    page.goto(f"{memory.url}/#q=dogs")
+    page.get_by_text("As a clause").click()
+    expect(page.locator(".clause pre")).to_contain_text("search_weights")
+    assert json.loads(page.locator(".clause pre").inner_text()) == memory.get("/v1/clause", q="dogs")
 
 
 def test_the_keyboard_can_skip_to_the_results_and_keeps_its_place_in_them(page, memory):
