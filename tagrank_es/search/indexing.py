@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.engines.store import StoredRanking
@@ -58,10 +60,13 @@ def _rejected(context: QueryContext) -> SparseRows:
 
 
 def _likeliest(deserved: Deserved) -> SparseRows:
-    """Each photo's senses once, likeliest first."""
-    senses = deserved.typed.beside(deserved.inferred).beside(deserved.hinted)
-    senses = replace(senses, weights=senses.weights.round(5)).heaviest(len(senses.ids))
-    return senses.where(senses.is_first())
+    """Each photo's senses once, each at its highest probability."""
+    senses = SparseRows.stack(deserved)
+    size, width = len(deserved.typed), max(len(senses.names), 1)
+    pairs, pair_of = np.unique(senses.rows % max(size, 1) * np.int64(width) + senses.ids, return_inverse=True)
+    highest = np.zeros(len(pairs))
+    np.maximum.at(highest, pair_of, senses.weights.round(5))
+    return SparseRows.from_entries(size, *np.divmod(pairs, width), highest, senses.names)
 
 
 def _inferred(deserved: Deserved, forms: dict[str, list[str]]) -> list[dict[str, float]]:

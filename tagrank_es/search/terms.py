@@ -7,6 +7,7 @@ from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.store import Clause
 from tagrank_es.errors import SettingsError
 from tagrank_es.lexicon.lexicon import Lexicon, Phrase
+from tagrank_es.methods.inference.categories import categories_of
 from tagrank_es.photo import KINDS, tag_key
 from tagrank_es.search.weights import weight_of
 
@@ -102,6 +103,8 @@ def _with_parts(phrase: Phrase, lexicon: Lexicon) -> list[Term]:
 
 def _term(phrase: Phrase, lexicon: Lexicon) -> Term:
     senses = {phrase.sense: 1.0} | dict.fromkeys(phrase.other_senses[:3], _OTHER_READING)
+    if category := categories_of(lexicon).main_names.get(phrase.sense):
+        senses[category] = 1.0
     words = lexicon.words(phrase.sense)
     english = " ".join(words) if "".join(words) == phrase.sense else phrase.text
     plural = english + ("es" if english.endswith(("s", "x", "ch", "sh")) else "s")

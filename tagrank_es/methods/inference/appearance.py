@@ -16,7 +16,8 @@ from tagrank_es.engines.statistics import Statistics
 from tagrank_es.lexicon.embedding import meanings
 from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.inference.calibration import Calibration
-from tagrank_es.methods.inference.vocabulary import Vocabulary, commonest_names, unweighted
+from tagrank_es.methods.inference.categories import with_categories
+from tagrank_es.methods.inference.vocabulary import Vocabulary, commonest_names
 from tagrank_es.photo import tag_key
 
 _MOST_SENSES = _MOST_CONCEPTS = 2_048
@@ -48,7 +49,7 @@ class Appearance:
         self.size = size = min(len(vocabulary), _MOST_SENSES)
         rows = np.flatnonzero(sample.has_vector("visual") if dense else sample.has_concepts("visual"))
         features, typed = self.features(sample)[rows], vocabulary.examples[rows][:, :size]
-        named = vocabulary.matrix(concept_senses(unweighted(concepts), lexicon))[rows][:, :size]
+        named = vocabulary.matrix(with_categories(concept_senses(concepts, lexicon), lexicon))[rows][:, :size]
         self.examples, concept_counts = typed.sum(axis=0), named.sum(axis=0)
         self.shares = np.minimum(vocabulary.uses[rows][:, :size].sum(axis=0), 2 * self.examples) / len(rows)
         self.concept_shares = concept_counts / len(rows)

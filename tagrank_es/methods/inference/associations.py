@@ -26,10 +26,10 @@ class Associations:
     def __init__(self, vocabulary: Vocabulary, cues: SparseRows, targets: Flags, are_senses: bool) -> None:
         self._cues = commonest_names(cues, FEWEST_VOICES)
         standing = vocabulary.once_a_voice(self._matrix(cues))
-        uses = SparseRows.from_matrix(vocabulary.uses, vocabulary.names)
+        uses = SparseRows.from_matrix(vocabulary.typed, vocabulary.names)
         shares = (standing.T.tocsr() @ uses.where(uses.positions < _MOST_CUES).matrix()).tocoo()
         everyone = vocabulary.once_a_voice(_ones(len(cues))).T
-        chance = (everyone @ vocabulary.uses).toarray()[0] / max(everyone.sum(), 1)
+        chance = (everyone @ vocabulary.typed).toarray()[0] / max(everyone.sum(), 1)
         # One voice is taken off: it may be the asking photo's own, and alone it proves nothing.
         beyond = (shares.data - 1) / (standing.sum(axis=0)[shares.row] + 1) - chance[shares.col]
         kept = (beyond >= _LEAST_SHARE) & targets[shares.col]

@@ -10,24 +10,29 @@ from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.inference.appearance import concept_senses
-from tagrank_es.methods.inference.inference import Inference, inference_for, values_at
-from tagrank_es.photo import KINDS
+from tagrank_es.methods.inference.categories import categories_of, expanded, with_categories
+from tagrank_es.methods.inference.inference import CONCEPT_TRUST, Inference, Least, inference_for, values_at
+from tagrank_es.methods.inference.vocabulary import SUBJECT
+from tagrank_es.photo import KINDS, Kind
 
-LEAST_PRIORITY = 0.02
-MOST_INFERRED = 64  # For one photo. Each takes about 15 bytes in an index.
+MOST_INFERRED = 48  # For one photo. Each takes about 12 bytes in an index.
+# A faint likeness still orders a long list of hits. A faint guess at a name or from context only misleads.
+_LEAST = Least(seen=0.025, unseen=0.15)
+_LEAST_HINT = 0.05
+_COMMONNESS = 0.5
 _LEAST_TYPED = 0.01
 _LOOK_WEIGHT = 0.5  # For a typed tag that the look can judge, against its relevance.
-_CONCEPT_TRUST = 0.4  # In a visual concept of confidence 1, where the collection teaches nothing of it,
-_WORD_TRUST = 0.3  # and in one word of a longer tag.
-_JUDGED_KINDS = [KINDS.index("subject"), KINDS.index("style")]
+_CATEGORY_TRUST, _WORD_TRUST = 0.9, 0.4  # In a tag's category, and in one word of a longer tag.
+_NAME_TRUST = 0.5  # Whoever searches for a camera, a year or a name wants the photos that carry it.
+_JUDGED: tuple[Kind, ...] = ("subject", "style")
 
 
 class Deserved(NamedTuple):
     """Senses for each photo, weighted by their probabilities. Of two for one sense, the higher holds."""
 
     typed: SparseRows  # Entry for entry with the photo's tags.
-    inferred: SparseRows  # From other photos, best first.
-    hinted: SparseRows  # By the photo's own visual concepts, and by the words within its tags.
+    inferred: SparseRows  # From other photos.
+    hinted: SparseRows  # By the categories of its tags, the words within them, and its own visual concepts.
 
 
 def deserved_senses(context: QueryContext, tags: SparseRows) -> Deserved:
@@ -37,23 +42,28 @@ def deserved_senses(context: QueryContext, tags: SparseRows) -> Deserved:
         context: The photos.
         tags: The keys of each photo's own tags, weighted by their relevance, without the rejected ones.
     """
-    inference, own = inference_for(context), context.senses(tags)
-    found, priorities = inference.infer(context, own, LEAST_PRIORITY)
-    typed = replace(own, weights=_typed_probabilities(context, inference, tags, own, found))
-    order = np.lexsort((-priorities.round(6), found.rows))
-    best = replace(found, ids=found.ids[order], weights=found.weights[order])
-    best = best.where(best.positions < MOST_INFERRED).compact()
-    hinted = concept_hints(context).beside(_words_within(typed, context.lexicon))
-    unseen = 1 - inference.visibility(context, hinted.rows, hinted.ids_in(inference.vocabulary.numbering))
-    hinted = replace(hinted, weights=hinted.weights * unseen)
-    hinted = hinted.where(hinted.weights >= 2 * LEAST_PRIORITY)
-    return Deserved(typed, without_rejected(context, best), without_rejected(context, hinted))
+    inference, lexicon, kinds = inference_for(context), context.lexicon, context.kinds(tags)
+    is_judged = np.isin(kinds, [KINDS.index(kind) for kind in _JUDGED])
+    trusted = np.where(is_judged, tags.weights, _NAME_TRUST + (1 - _NAME_TRUST) * tags.weights)
+    own = replace(context.senses(tags), weights=trusted)
+    broader = categories_of(lexicon).broader(own.where(kinds == SUBJECT))
+    implied = _scaled(broader, _CATEGORY_TRUST).beside(_scaled(_words_within(own, lexicon), _WORD_TRUST))
+    found = inference.infer(context, own, _LEAST, asked=own.beside(implied))
+    typed, implied = (_judged(context, inference, senses, found) for senses in (own, implied))
+    concepts = with_categories(concept_hints(context), lexicon)
+    concepts = _scaled(concepts, 1 - _visibility(context, inference, concepts))
+    hinted = implied.beside(concepts)
+    return Deserved(
+        replace(typed, weights=typed.weights.clip(_LEAST_TYPED)),
+        without_rejected(context, _likeliest(found.where(found.weights >= _LEAST.seen), inference).compact()),
+        without_rejected(context, hinted.where(hinted.weights >= _LEAST_HINT)),
+    )
 
 
 def concept_hints(context: QueryContext) -> SparseRows:
     """The senses of the photos' own visual concepts, weighted by what they are worth alone."""
     senses = concept_senses(context.batch.autotags, context.lexicon)
-    return replace(senses, weights=_CONCEPT_TRUST * senses.weights.clip(0, 1))
+    return replace(senses, weights=CONCEPT_TRUST * senses.weights.clip(0, 1))
 
 
 def without_rejected(context: QueryContext, senses: SparseRows) -> SparseRows:
@@ -71,20 +81,32 @@ def log_odds(probabilities: Floats) -> Floats:
     return np.log(clipped / (1 - clipped))
 
 
-def _typed_probabilities(
-    context: QueryContext, inference: Inference, tags: SparseRows, own: SparseRows, found: SparseRows
-) -> Floats:
-    ids = own.ids_in(inference.vocabulary.numbering)
-    inferred, visibility = (
-        values_at(found.matrix(), own.rows, ids),
-        inference.visibility(context, own.rows, ids),
-    )
-    look = _LOOK_WEIGHT * visibility
-    judged = logistic((1 - look) * log_odds(tags.weights) + look * log_odds(inferred))
-    judged = np.maximum(judged, inferred)
-    # Whoever searches for a camera, a year or a name wants the photos that carry it, relevant or not.
-    on_trust = 0.5 * (1 - visibility) * ~np.isin(context.kinds(tags), _JUDGED_KINDS)
-    return np.where(tags.weights < 1, judged + (1 - judged) * on_trust, 1).clip(_LEAST_TYPED)
+def _likeliest(found: SparseRows, inference: Inference) -> SparseRows:
+    """Where a photo has too many, common senses come first, since they are searched for most."""
+    priorities = found.weights * inference.vocabulary.shares[found.ids] ** _COMMONNESS
+    crowded = np.flatnonzero(found.sizes[found.rows] > MOST_INFERRED)
+    order = crowded[np.lexsort((-priorities[crowded].round(7), found.rows[crowded]))]
+    kept = np.ones(len(found.ids), np.bool_)
+    kept[order] = found.positions[crowded] < MOST_INFERRED
+    return found.where(kept)
+
+
+def _judged(context: QueryContext, inference: Inference, senses: SparseRows, found: SparseRows) -> SparseRows:
+    """What the photo's own tags say, set against how it looks. A confirmed tag is past judging."""
+    ids = senses.ids_in(inference.vocabulary.numbering)
+    inferred = values_at(found.matrix(), senses.rows, ids)
+    is_judged = np.append(inference.vocabulary.of_kinds(*_JUDGED), False)[ids] & (senses.weights < 1)
+    look = _LOOK_WEIGHT * inference.visibility(context, senses.rows, ids)
+    judged = logistic((1 - look) * log_odds(senses.weights) + look * log_odds(inferred))
+    return replace(senses, weights=np.maximum(np.where(is_judged, judged, senses.weights), inferred))
+
+
+def _visibility(context: QueryContext, inference: Inference, senses: SparseRows) -> Floats:
+    return inference.visibility(context, senses.rows, senses.ids_in(inference.vocabulary.numbering))
+
+
+def _scaled(senses: SparseRows, factor: Floats | float) -> SparseRows:
+    return replace(senses, weights=senses.weights * factor)
 
 
 def words_of(sense: str, lexicon: Lexicon) -> tuple[str, ...]:
@@ -97,6 +119,4 @@ def _words_within(typed: SparseRows, lexicon: Lexicon) -> SparseRows:
     """So that "bridge" finds `goldengatebridge`."""
     split = (words_of(sense, lexicon) for sense in typed.names)
     words = SparseRows.of([[word for word in some if len(word) > 2] if some[1:] else [] for some in split])
-    within = concept_senses(words, lexicon).take(typed.ids)
-    weights = _WORD_TRUST * typed.weights[within.rows]
-    return SparseRows(within.starts[typed.starts], within.ids, weights, within.names)
+    return expanded(typed, concept_senses(words, lexicon))

@@ -8,7 +8,7 @@ as in learning from positive and unlabelled examples (Elkan and Noto, 2008). The
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,8 +34,20 @@ _SPEAKS_FOR: dict[str, tuple[Kind, ...]] = {
     "place": ("subject", "place", "other"),
     "caption": ("subject", "place", "event", "style", "other"),
 }
+CONCEPT_TRUST = 0.4  # The probability that a tagger's concept applies, where nothing else can tell.
 _LEAST_SCORE = 0.3  # However common a tag is, a photo must look more like it than the average one does.
 _PHOTOS_AT_ONCE = 512  # Their scores stay in the processor's cache.
+
+
+class Least(NamedTuple):
+    """The probability that a sense needs: a thing that the look can plainly tell, and any other."""
+
+    seen: float
+    unseen: float
+
+    def at(self, visibility: Floats) -> Floats:
+        """Between the two."""
+        return self.unseen * (self.seen / self.unseen) ** visibility**4
 
 
 class Inference:
@@ -54,41 +66,44 @@ class Inference:
         self._teachers = {True: sample.has_vector("visual").sum(), False: sample.has_concepts("visual").sum()}
 
     def infer(
-        self, context: QueryContext, own: SparseRows, least: float, calibration: Calibration | None = None
-    ) -> tuple[SparseRows, Floats]:
-        """Each photo's likely senses, weighted by their probabilities; and each entry's priority.
-
-        The priority is the probability, raised for a tag that owners type more seldom than a tagger sees it.
+        self,
+        context: QueryContext,
+        own: SparseRows,
+        least: Least,
+        asked: SparseRows | None = None,
+        calibration: Calibration | None = None,
+    ) -> SparseRows:
+        """Each photo's likely senses, in the vocabulary's order, weighted by their probabilities.
 
         Args:
             context: The photos.
-            own: The senses of their own tags. These are judged too, but none is evidence for itself.
-            least: Other senses with a lower priority are left out.
+            own: The senses of their own tags. None of them is evidence for itself.
+            least: The probability that a sense needs.
+            asked: Senses to judge however unlikely they are, and whether or not they may spread.
             calibration: In place of the shipped one.
         """
-        calibration, batch = calibration or shipped_calibration(), context.batch
-        typed, rates = self.vocabulary.matrix(own), self.typing_rates(calibration)
+        calibration, batch, vocabulary = calibration or shipped_calibration(), context.batch, self.vocabulary
+        typed, wanted = vocabulary.matrix(own), vocabulary.matrix(asked or SparseRows.empty(len(batch)))
+        rates = self.typing_rates(calibration)
         hazards = self._by_association(context, own, calibration)
-        views, lifts = np.zeros(len(batch), np.int64), np.ones((3, len(self.vocabulary)))
-        for view, (model, rows) in enumerate(self.appearances(context), 1):
-            rate, views[rows] = rates[: model.size], view
-            lift = lifts[view, : model.size] = (model.concept_shares * rate / (model.shares + 1e-6)).clip(1)
-            hazards = hazards + _by_look(model, batch, rows, typed, calibration, least * rate / lift)
+        hazards.data /= rates[hazards.indices]
+        for model, rows in self.appearances(context):
+            needed = least.at(model.visibility * vocabulary.is_thing[: model.size])
+            look = _Look(model, calibration, rates, hazard_of(needed))
+            hazards = hazards + look.hazards(model.features(batch), rows, typed, wanted)
         hazards.sort_indices()
-        found = SparseRows.from_matrix(hazards, self.vocabulary.names)
-        rows, ids, probabilities = found.rows, found.ids, -np.expm1(-found.weights / rates[found.ids])
-        priorities = probabilities * lifts[views[rows], ids]
-        kept = self.vocabulary.may_spread(ids, batch.owners[rows], (batch.owners == batch.hashes)[rows])
-        kept &= self._extents.allow(ids, rows, batch.coordinates) & (priorities >= least)
-        kept |= values_at(typed, rows, ids) > 0
-        return replace(found, weights=probabilities).where(kept), priorities[kept]
+        found = SparseRows.from_matrix(hazards, vocabulary.names)
+        found = replace(found, weights=probability_from(found.weights))
+        visibility = self.visibility(context, found.rows, found.ids) * vocabulary.is_thing[found.ids]
+        kept = (found.weights >= least.at(visibility)) & vocabulary.may_spread(found.ids, found.rows, batch)
+        kept &= self._extents.allow(found.ids, found.rows, batch.coordinates)
+        kept |= values_at(wanted, found.rows, found.ids) > 0
+        return found.where(kept)
 
     def typing_rates(self, calibration: Calibration) -> Floats:
         """For each sense, the share of the photos that deserve it whose owners type it."""
         rates = calibration.typing_rates
-        return np.where(
-            self.vocabulary.of_kinds("subject", "style", "time"), rates["subject"], rates["place"]
-        )
+        return np.where(self.vocabulary.is_thing, rates["subject"], rates["place"])
 
     def visibility(self, context: QueryContext, rows: Ints, ids: Ints) -> Floats:
         """For pairs of a photo and a sense's number (or -1), how far the look can tell, from 0 to 1."""
@@ -126,6 +141,19 @@ def inference_for(context: QueryContext) -> Inference:
     return statistics.derive(Inference, context.lexicon)
 
 
+def probability_from(hazards: Floats) -> Floats:
+    """Near 1 - exp(-hazard), but slower to reach 1, since a tag's own typing rate is not known.
+
+    It is the mean of that over a gamma distribution of shape 2.
+    """
+    return 1 - (1 + hazards / 2) ** -2
+
+
+def hazard_of(probabilities: Floats) -> Floats:
+    """The inverse of `probability_from`."""
+    return 2 * ((1 - probabilities.clip(max=0.999)) ** -0.5 - 1)
+
+
 def values_at(matrix: Any, rows: Ints, columns: Ints) -> Floats:
     """The entries of a SciPy sparse matrix at these places. Column -1 holds zeros."""
     values, known = np.zeros(len(rows)), columns >= 0
@@ -139,23 +167,29 @@ def _cues(batch: Batch, senses: SparseRows) -> dict[str, SparseRows]:
     return {"tags": senses, "place": cells_of(batch.coordinates), "caption": caption}
 
 
-def _by_look(
-    model: Appearance, batch: Batch, rows: Ints, typed: Any, calibration: Calibration, least: Floats
-) -> Any:
-    """A sparse matrix of the hazards that reach `least`, and of those of the typed senses."""
-    slopes, intercepts = model.curve(calibration)
-    thresholds = (
-        model.score_at((np.log(np.expm1(least)) - intercepts) / slopes).clip(_LEAST_SCORE).astype(np.float32)
-    )
-    features, found = model.features(batch), []
-    for start in range(0, len(rows), _PHOTOS_AT_ONCE):
-        some = rows[start : start + _PHOTOS_AT_ONCE]
-        own = typed[some]
-        scores = model.scores(features[some], own)
-        wanted = scores >= thresholds
-        wanted[own[:, : model.size].nonzero()] = True
-        places, ids = np.divmod(np.flatnonzero(wanted), model.size)
-        log_odds = slopes[ids] * model.damped(scores[places, ids].astype(np.float64)) + intercepts[ids]
-        found.append((np.logaddexp(0, log_odds), some[places], ids))
-    hazards, rows, ids = map(np.concatenate, zip(*found, strict=True))
-    return type(typed)((hazards, (rows, ids)), shape=typed.shape)
+class _Look:
+    """Turns an appearance's scores into hazards of deserving each sense."""
+
+    def __init__(self, model: Appearance, calibration: Calibration, rates: Floats, needed: Floats) -> None:
+        self._model, (self._slopes, self._intercepts) = model, model.curve(calibration)
+        # Owners seldom type what goes without saying, such as "indoor". A tagger shows how common that is.
+        seen = CONCEPT_TRUST * model.concept_shares
+        self._rates = np.minimum(rates[: model.size], (model.shares + 1e-6) / (seen + 1e-9))
+        log_odds = np.log(np.expm1(needed * self._rates))
+        least = model.score_at((log_odds - self._intercepts) / self._slopes)
+        self._least = least.clip(_LEAST_SCORE).astype(np.float32)
+
+    def hazards(self, features: Any, rows: Ints, typed: Any, asked: Any) -> Any:
+        """A sparse matrix of those that reach what is needed, and of those that are asked for."""
+        model, found = self._model, []
+        for start in range(0, len(rows), _PHOTOS_AT_ONCE):
+            some = rows[start : start + _PHOTOS_AT_ONCE]
+            scores = model.scores(features[some], typed[some])
+            wanted = scores >= self._least
+            wanted[asked[some][:, : model.size].nonzero()] = True
+            places, ids = np.divmod(np.flatnonzero(wanted), model.size)
+            damped = model.damped(scores[places, ids].astype(np.float64))
+            typing = np.logaddexp(0, self._slopes[ids] * damped + self._intercepts[ids])
+            found.append((typing / self._rates[ids], some[places], ids))
+        hazards, rows, ids = map(np.concatenate, zip(*found, strict=True))
+        return type(typed)((hazards, (rows, ids)), shape=typed.shape)

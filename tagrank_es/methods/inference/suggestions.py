@@ -13,7 +13,7 @@ from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.image_text import ImageText
 from tagrank_es.methods.inference.calibration import Calibration, shipped_calibration
 from tagrank_es.methods.inference.deserved import concept_hints, log_odds, without_rejected, words_of
-from tagrank_es.methods.inference.inference import Inference, inference_for, values_at
+from tagrank_es.methods.inference.inference import Inference, Least, inference_for, values_at
 from tagrank_es.methods.inference.spellings import Spellings
 from tagrank_es.methods.inference.vocabulary import Vocabulary
 from tagrank_es.photo import KINDS, tag_key
@@ -35,7 +35,7 @@ def suggest(context: QueryContext, listed: SparseRows, image_text: ImageText | N
     inference, own = inference_for(context), context.senses(listed)
     evidence = without_rejected(context, own)
     if image_text is None:
-        found, _ = inference.infer(context, evidence, LEAST_SCORE)
+        found = inference.infer(context, evidence, Least(LEAST_SCORE, LEAST_SCORE))
     else:
         found = _checked(context, image_text, pixel_candidates(context, evidence), shipped_calibration())
     found = found.where(found.weights >= LEAST_SCORE).compact()
@@ -49,7 +49,9 @@ def pixel_candidates(
     context: QueryContext, own: SparseRows, calibration: Calibration | None = None
 ) -> SparseRows:
     """The inferred senses, and then those of the photo's visual concepts, which may be too rare to learn."""
-    inferred, _ = inference_for(context).infer(context, own, _LEAST_FOR_PIXELS, calibration)
+    inferred = inference_for(context).infer(
+        context, own, Least(_LEAST_FOR_PIXELS, _LEAST_FOR_PIXELS), own, calibration
+    )
     inferred = inferred.where(inferred.weights >= _LEAST_FOR_PIXELS)
     hints = concept_hints(context)
     hints = replace(hints, weights=np.full(len(hints.ids), _LEAST_FOR_PIXELS))

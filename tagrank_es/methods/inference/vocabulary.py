@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from tagrank_es.columns.arrays import Flags, Ints, places_in
+from tagrank_es.columns.batch import Batch
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.lexicon.lexicon import Lexicon
+from tagrank_es.methods.inference.categories import categories_of
 from tagrank_es.photo import KINDS, Kind
 
 FEWEST_VOICES = 3
+SUBJECT = KINDS.index("subject")
 _MOST_SENSES = 16_384
 _NEVER_SPREAD: tuple[Kind, ...] = ("person", "gear", "admin")
 _SHARE_THAT_BARS = 0.25  # A word that is somebody's name this often is not passed on.
@@ -25,18 +28,26 @@ class Vocabulary:
         kinds: For each, a place in `KINDS`.
         senses: Those of all the sample's tags, entry for entry.
         voices: For each photo of the sample, a number for whoever tagged it.
-        uses: A sparse matrix of the sample's photos by these senses.
+        is_thing: For each, whether it is a common word rather than a name.
+        typed: A sparse matrix of the sample's photos by these senses.
+        uses: The same with their categories, so that a poodle counts as a dog too.
         examples: The same with one photo for each voice's use of a sense, so that bulk tagging counts once.
+        shares: For each sense, the share of the sample's photos that carry it.
     """
 
     def __init__(self, statistics: Statistics, lexicon: Lexicon) -> None:
         sample = statistics.sample
         self.voices: Ints = np.unique(statistics.owners_of(sample), return_inverse=True)[1]
         self.senses = senses = lexicon.senses(sample.tags)
-        self.names, self.kinds = self._choose(senses, lexicon.kinds(sample.tags))
+        # Here each entry's weight is its kind. A category is of the kind that its members are, a subject.
+        typed = replace(senses, weights=lexicon.kinds(sample.tags))
+        meant = typed.beside(categories_of(lexicon).broader(typed.where(typed.weights == SUBJECT)))
+        self.names, self.kinds = self._choose(meant, meant.weights.astype(np.int64))
         self.numbering = {name: number for number, name in enumerate(self.names)}
-        self.uses = self.matrix(senses)
+        self.is_thing = self.of_kinds("subject", "style", "time")
+        self.typed, self.uses = self.matrix(senses), self.matrix(meant)
         self.examples = self.once_a_voice(self.uses)
+        self.shares = self.uses.sum(axis=0) / max(len(sample), 1)
         self._owners, owner_of = np.unique(sample.owners, return_inverse=True)
         used = self.uses.tocoo()
         self._owned = np.unique(owner_of[used.row] * len(self) + used.col)
@@ -64,12 +75,18 @@ class Vocabulary:
         """Whether each sense is of one of these kinds."""
         return np.isin(self.kinds, [KINDS.index(kind) for kind in kinds])
 
-    def may_spread(self, ids: Ints, owners: Ints, ownerless: Flags) -> Flags:
-        """Whether each sense may go to a photo of that owner. What few owners use stays with them."""
-        owner = places_in(self._owners, owners)
+    def may_spread(self, ids: Ints, rows: Ints, batch: Batch) -> Flags:
+        """Whether each sense may go to the photo in that row.
+
+        What few owners use stays with them. If it is of no known kind it may be a name, and goes nowhere.
+        """
+        owner = places_in(self._owners, batch.owners)
         if len(self._owners) == 1:  # One person's library, where a photo need not say whose it is.
-            owner[ownerless] = 0
-        return self._is_shared[ids] | (places_in(self._owned, owner * len(self) + ids) >= 0)
+            owner[batch.owners == batch.hashes] = 0
+        allowed = self._is_shared[ids]
+        rest = np.flatnonzero(~allowed & ~self.of_kinds("other")[ids])
+        allowed[rest] = places_in(self._owned, owner[rows[rest]] * len(self) + ids[rest]) >= 0
+        return allowed
 
     def _choose(self, senses: SparseRows, kinds: Ints) -> tuple[list[str], Ints]:
         size = len(senses.names)
