@@ -24,11 +24,11 @@ from tagrank_es.engines.memory.corpus import MemoryCorpus
 from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.image_text import ImageText
-from tagrank_es.methods.inference.appearance import concept_senses
 from tagrank_es.methods.inference.associations import POWER
 from tagrank_es.methods.inference.calibration import Calibration
 from tagrank_es.methods.inference.inference import NEEDED, Inference, inference_for, values_at
 from tagrank_es.methods.inference.suggestions import image_text_terms, pixel_candidates
+from tagrank_es.methods.inference.words import concept_senses
 from tagrank_es.settings import DEFAULT_VISION_MODEL
 
 OUTPUT = Path(__file__).parents[1] / "tagrank_es" / "data" / "inference.json"

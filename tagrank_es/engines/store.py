@@ -21,7 +21,8 @@ class StoredRanking(Struct, gc=False):
         relevance: The owner's tag keys, each with a value from 0.001 to 1.
         inferred: The keys of likely tags that the owner did not type, each with its probability.
         search_weights: Senses, typed or inferred, each with the weight that free-text search adds up.
-        rejected: The owner's tag keys that a correction has rejected. No search matches them.
+        rejected: The tag keys that a correction has rejected. No search matches them.
+        muted: Whether the owner is muted, so that the caption does not count either.
     """
 
     photo: RankedPhoto
@@ -29,7 +30,7 @@ class StoredRanking(Struct, gc=False):
     inferred: dict[str, float] = {}
     search_weights: dict[str, float] = {}
     rejected: list[str] = []
-    search_text: None = None
+    muted: bool = False
 
 
 class Card(Struct):
@@ -45,20 +46,21 @@ class Card(Struct):
     ranking: RankedPhoto | None  # None until `rerank` has run.
     inferred: dict[str, float] = {}  # As in `StoredRanking`, likeliest first.
     file: str | None = None  # The image file that it was read from. An index keeps none.
+    description: str = ""  # Just from `public_cards`.
 
 
 class Clause(Struct, frozen=True):
     """A test of one field of a photo, which scores `weight` if it holds.
 
     On `search_weights` and `relevance` it scores `weight` times the value stored under the key `value`.
-    On `title` and `description`, `value` is a phrase; a photo whose tags are all rejected, as a muted
-    owner's are, never matches there. `unranked_tags` are the tags of a photo that has no ranking.
+    On `title` and `description` it holds if any of the `spellings` stands there as a phrase, unless one of
+    them is a rejected tag or the owner is muted. `unranked_tags` are the tags of a photo that has no ranking.
     """
 
     field: Field
     value: str
     weight: float = 1.0
-    unless_rejected: tuple[str, ...] = ()  # It fails on a photo where one of these tag keys is rejected.
+    spellings: tuple[str, ...] = ()
 
 
 class Query(Struct):

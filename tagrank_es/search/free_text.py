@@ -1,8 +1,14 @@
 """Free-text search: the photos that most probably show everything that was typed."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.store import Card, Clause, Hit, PhotoStore, Query
 from tagrank_es.lexicon.lexicon import Lexicon
+from tagrank_es.methods.inference.deserved import implied_senses
+from tagrank_es.methods.inference.vocabulary import SUBJECT
 from tagrank_es.photo import tag_key
 from tagrank_es.search.image_text import seen_in
 from tagrank_es.search.results import Found, Match, Reason
@@ -71,17 +77,25 @@ def _without_tags(store: PhotoStore, groups: Groups) -> list[Term]:
 
 
 def _typed_senses(cards: list[Card], lexicon: Lexicon) -> list[dict[str, str]]:
-    """For each photo, its own and its confirmed tags as typed, by their keys and by their senses."""
-    lists = [
-        card.tags
-        + [tag.tag for tag in (card.ranking.tags if card.ranking else []) if tag.source == "confirmed"]
-        for card in cards
-    ]
-    keys = SparseRows.of(lists).renamed(tag_key)
+    """For each photo, the tag as typed behind each key, sense, category and word that its tags give it."""
+    tags = SparseRows.of([_standing_tags(card) for card in cards])
+    keys = tags.renamed(tag_key)
+    senses = replace(lexicon.senses(keys), starts=np.arange(len(keys.ids) + 1))  # A row for each tag.
+    implied = implied_senses(senses, lexicon.kinds(keys) == SUBJECT, lexicon).lists()
+    columns = (tags.entry_names(), keys.entry_names(), senses.entry_names(), implied)
     return [
-        dict(zip(reversed(senses + names), reversed(tags + tags), strict=True))
-        for tags, names, senses in zip(lists, keys.lists(), lexicon.senses(keys).lists(), strict=True)
+        {name: tag for tag, _, _, names in reversed(row) for name in names}
+        | {name: tag for tag, key, sense, _ in reversed(row) for name in (key, sense)}
+        for row in tags.split(list(zip(*columns, strict=True)))
     ]
+
+
+def _standing_tags(card: Card) -> list[str]:
+    """The owner's and the confirmed ones, best first, without the rejected ones, which score 0."""
+    if card.ranking is None:
+        return card.tags
+    tags = card.ranking.tags + [tag for tag in card.ranking.removed if tag.score != 0]
+    return [tag.tag for tag in tags if tag.source in ("user", "confirmed")]
 
 
 def _match(hit: Hit, groups: Groups, typed: dict[str, str]) -> Match:

@@ -17,7 +17,7 @@ from tagrank_es.search.relevance import relevances
 from tagrank_es.search.weights import weight_of
 from tagrank_es.settings import Settings
 
-VERSION = 1  # Raise it when the same photos would be stored differently, so that `rerank` does them again.
+VERSION = 2  # Raise it when the same photos would be stored differently, so that `rerank` does them again.
 
 LEAST_INFERRED = 0.3  # For the `inferred` field.
 
@@ -38,7 +38,7 @@ def stored_rankings(
     forms = inference_for(context).statistics.derive(Spellings, context.lexicon).forms
     senses = _likeliest(deserved)
     weights = replace(senses, weights=weight_of(senses.weights)).dicts()
-    fields = zip(_inferred(deserved, forms), weights, rejected.lists(), strict=True)
+    fields = zip(_inferred(deserved, forms), weights, rejected.lists(), context.muted.tolist(), strict=True)
     return [
         StoredRanking(photo)
         if private
@@ -56,7 +56,8 @@ def _rejected(context: QueryContext) -> SparseRows:
     tags = context.batch.tags
     if not context.corrections:
         return SparseRows.empty(len(tags))
-    return tags.where(tags.found_in(context.rejected) | context.muted[tags.rows]).without(context.confirmed)
+    muted = tags.where(context.muted[tags.rows]).without(context.confirmed)
+    return context.rejected.beside(muted.without(context.rejected))
 
 
 def _likeliest(deserved: Deserved) -> SparseRows:

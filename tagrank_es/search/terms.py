@@ -8,6 +8,7 @@ from tagrank_es.engines.store import Clause
 from tagrank_es.errors import SettingsError
 from tagrank_es.lexicon.lexicon import Lexicon, Phrase
 from tagrank_es.methods.inference.categories import categories_of
+from tagrank_es.methods.inference.words import english_forms, senses_alone
 from tagrank_es.photo import KINDS, tag_key
 from tagrank_es.search.weights import weight_of
 
@@ -15,6 +16,7 @@ MAX_CHARACTERS, MAX_TERMS = 1_000, 32
 
 _QUOTED = re.compile(r'["“”„«»]([^"“”„«»]*)["“”«»]')
 _LONGEST_JOIN = 4
+_PHOTO = frozenset(["photo", "photograph", "picture", "pic", "image"])  # As in "photos of dogs".
 _NAMES = [KINDS.index(kind) for kind in ("place", "person", "event", "gear", "admin")]
 # What a sense counts for if it is a less likely reading of the word, or one word of a set phrase.
 _OTHER_READING, _PART = 0.8, 0.85
@@ -36,10 +38,8 @@ class Term(NamedTuple):
         clauses = [Clause("search_weights", sense, weight) for sense, weight in self.senses.items()]
         for tag in dict.fromkeys([self.text, next(iter(self.senses))]):
             clauses += [Clause("relevance", tag, _RELEVANCE), Clause("unranked_tags", tag, _UNRANKED)]
-        for phrase in self.spellings:
-            clauses.append(Clause("title", phrase, _TITLE, self.spellings))
-            clauses.append(Clause("description", phrase, _DESCRIPTION, self.spellings))
-        return clauses
+        clauses.append(Clause("title", self.text, _TITLE, self.spellings))
+        return [*clauses, Clause("description", self.text, _DESCRIPTION, self.spellings)]
 
 
 def terms_of(text: str, lexicon: Lexicon) -> list[Term]:
@@ -80,6 +80,7 @@ def _free_terms(phrases: list[Phrase], lexicon: Lexicon, alone: bool) -> list[Te
     if len(phrases) > 4 * MAX_TERMS:
         raise SettingsError(f"search for up to {MAX_TERMS} words")
     wanted = [place for place, phrase in enumerate(phrases) if not phrase.is_stop_word]
+    wanted = [place for place in wanted if phrases[place].sense not in _PHOTO] or wanted
     wanted = wanted or list(range(len(phrases) if alone else 0))
     spans = [(first, last + 1) for first in wanted for last in wanted if 0 < last - first < _LONGEST_JOIN]
     spans += [(0, len(phrases))] if len(phrases) > 1 else []
@@ -105,12 +106,9 @@ def _term(phrase: Phrase, lexicon: Lexicon) -> Term:
     senses = {phrase.sense: 1.0} | dict.fromkeys(phrase.other_senses[:3], _OTHER_READING)
     if category := categories_of(lexicon).main_names.get(phrase.sense):
         senses[category] = 1.0
-    words = lexicon.words(phrase.sense)
-    english = " ".join(words) if "".join(words) == phrase.sense else phrase.text
-    plural = english + ("es" if english.endswith(("s", "x", "ch", "sh")) else "s")
-    spellings = [phrase.text, english, *([plural] if _senses([plural], lexicon) == [phrase.sense] else [])]
+    spellings = [phrase.text, *english_forms(phrase.sense, lexicon)]
     return Term(phrase.text, senses, tuple(dict.fromkeys(spellings)))
 
 
 def _senses(keys: list[str], lexicon: Lexicon) -> list[str]:
-    return lexicon.senses(SparseRows.of([[key] for key in keys])).entry_names()
+    return senses_alone(keys, lexicon).entry_names()

@@ -1,6 +1,9 @@
 """The photo store over an index."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+
+from msgspec.structs import replace
 
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.batch import Batch
@@ -14,10 +17,11 @@ from tagrank_es.elastic.schema.numbers import as_steps
 from tagrank_es.engines.store import Card, Clause, Hit, Hits, Query, StoredRanking
 
 _RANKED = {"exists": {"field": "ranking.generation"}}
-
-_ALL_REJECTED = {
-    "bool": {"filter": {"exists": {"field": "rejected"}}, "must_not": {"exists": {"field": "relevance"}}}
-}
+# Until a photo is ranked, all that shows of a mute is that its tags are rejected.
+_MUTED = [
+    {"term": {"ranking.muted": True}},
+    {"bool": {"filter": {"exists": {"field": "rejected"}}, "must_not": _RANKED}},
+]
 
 
 class ElasticStore:
@@ -70,9 +74,11 @@ class ElasticStore:
         return [None if document is None else card_of(name, document) for name, document in documents]
 
     def public_cards(self) -> Iterator[Card]:
-        body = {"query": PUBLIC, "sort": ["hash"], "_source": CARD_FIELDS}
+        body = {"query": PUBLIC, "sort": ["hash"], "_source": [*CARD_FIELDS, "description"]}
         pages = live_pages(self._cluster, self._name, body)
-        return (card_of(hit["_id"], hit["_source"]) for hits in pages for hit in hits)
+        for hit in chain.from_iterable(pages):
+            source = hit["_source"]
+            yield replace(card_of(hit["_id"], source), description=source.get("description", ""))
 
     def subjects(self, limit: int) -> list[str]:
         fields = ("ranking.best_tag", "tags")  # The second serves until `rerank` has run.
@@ -106,8 +112,10 @@ def _test(clause: Clause) -> Json:
         case "id":
             return {"ids": {"values": [clause.value]}}
         case "title" | "description":
-            rejected = [{"terms": {"rejected": clause.unless_rejected}}, _ALL_REJECTED]
-            return {"bool": {"filter": {"match_phrase": {clause.field: clause.value}}, "must_not": rejected}}
+            phrases = [{"match_phrase": {clause.field: phrase}} for phrase in clause.spellings]
+            return {
+                "bool": {"should": phrases, "must_not": [{"terms": {"rejected": clause.spellings}}, *_MUTED]}
+            }
         case "tags" | "unranked_tags":
             unless = [{"term": {"rejected": clause.value}}, *([] if clause.field == "tags" else [_RANKED])]
             return {"bool": {"filter": {"term": {"tags": clause.value}}, "must_not": unless}}

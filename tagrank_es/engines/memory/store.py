@@ -10,6 +10,7 @@ from threading import RLock
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from tagrank_es.columns.arrays import Floats, Ints
 from tagrank_es.columns.batch import Batch
@@ -117,7 +118,9 @@ class MemoryStore:
 
     def public_cards(self) -> Iterator[Card]:
         with self._lock:
-            return map(_CARDS.decode, list(compress(self._cards, self._findable)))
+            described = zip(self._cards, self._captions["description"], strict=True)
+            photos = list(compress(described, self._findable))
+        return (replace(_CARDS.decode(card), description=text) for card, text in photos)
 
     def subjects(self, limit: int) -> list[str]:
         with self._lock:
@@ -145,7 +148,7 @@ class MemoryStore:
             "tags": {key: 1.0 for key in map(tag_key, tags) if key not in stored.rejected},
         }
         for field, texts in self._captions.items():
-            texts.append("" if stored.rejected and not stored.relevance else getattr(about, field))
+            texts.append("" if stored.muted else getattr(about, field))
             fields[field] = dict.fromkeys(_words(texts[row]), 1.0)
         for field, values in fields.items():
             index = self._postings[field]
@@ -160,8 +163,9 @@ class MemoryStore:
             row = self._row_of.get(clause.value)
             rows: Ints = np.array([] if row is None else [row], np.int32)
         elif clause.field in self._captions:
-            rows = self._with_phrase(clause.field, _words(clause.value))
-            for tag in self._postings["rejected"].keys() & clause.unless_rejected:
+            each = [self._with_phrase(clause.field, _words(phrase)) for phrase in clause.spellings]
+            rows = reduce(np.union1d, each)
+            for tag in self._postings["rejected"].keys() & set(clause.spellings):
                 rows = np.setdiff1d(rows, self._postings["rejected"][tag].rows)
         else:
             postings = self._postings[clause.field].get(clause.value) or _Postings()

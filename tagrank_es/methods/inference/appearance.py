@@ -18,7 +18,7 @@ from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.inference.calibration import Calibration
 from tagrank_es.methods.inference.categories import with_categories
 from tagrank_es.methods.inference.vocabulary import Vocabulary, commonest_names
-from tagrank_es.photo import tag_key
+from tagrank_es.methods.inference.words import concept_senses
 
 _MOST_SENSES = _MOST_CONCEPTS = 2_048
 _AT_ONCE = 4_096
@@ -120,13 +120,6 @@ class Appearance:
         own = teachers.power(2) @ _whitened_squares(features, self._mean, inverse)
         others = ((sums * directions).sum(axis=1) - own) / (np.linalg.norm(directions, axis=1) + 1e-9)
         self.separation = (others * self._scales / (mass + 2)).clip(0)
-
-
-def concept_senses(concepts: SparseRows, lexicon: Lexicon) -> SparseRows:
-    """Entry for entry, the sense of each visual concept's name, whatever else its photo has."""
-    keys = concepts.renamed(tag_key)
-    senses = lexicon.senses(SparseRows.of([[name] for name in keys.names]))
-    return SparseRows(keys.starts, senses.ids[keys.ids], keys.weights, senses.names)
 
 
 def _centred_sums(features: Any, weights: Any, mean: Floats) -> Floats:

@@ -9,6 +9,7 @@ from importlib.resources import files
 
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.lexicon.lexicon import Lexicon
+from tagrank_es.methods.inference.words import expanded, senses_alone
 
 
 class Categories:
@@ -26,7 +27,7 @@ class Categories:
         self.other_names: dict[str, list[str]] = {}
         for line in table.splitlines():
             names, nouns = (column.split(", ") for column in line.split("\t"))
-            main, *others = lexicon.senses(SparseRows.of([[name] for name in names])).entry_names()
+            main, *others = senses_alone(names, lexicon).entry_names()
             self.main_names |= {other: main for other in others if other != main}
             self.other_names[main] = names[1:]
             for noun in {*nouns, *others} - {main}:
@@ -46,9 +47,3 @@ def categories_of(lexicon: Lexicon) -> Categories:
 def with_categories(senses: SparseRows, lexicon: Lexicon) -> SparseRows:
     """Each row, followed by the categories of its senses."""
     return senses.beside(categories_of(lexicon).broader(senses))
-
-
-def expanded(rows: SparseRows, by_name: SparseRows) -> SparseRows:
-    """Each entry of `rows` replaced by its name's row in `by_name`, at the entry's weight."""
-    found = by_name.take(rows.ids)
-    return SparseRows(found.starts[rows.starts], found.ids, rows.weights[found.rows], found.names)

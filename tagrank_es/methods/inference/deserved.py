@@ -5,21 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.columns.arrays import Floats, logistic
+from tagrank_es.columns.arrays import Flags, Floats, logistic
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.context import QueryContext
-from tagrank_es.methods.inference.appearance import concept_senses
-from tagrank_es.methods.inference.categories import categories_of, expanded, with_categories
+from tagrank_es.methods.inference.categories import categories_of, with_categories
 from tagrank_es.methods.inference.inference import CONCEPT_TRUST, Inference, Least, inference_for, values_at
 from tagrank_es.methods.inference.vocabulary import SUBJECT
+from tagrank_es.methods.inference.words import concept_senses, words_within
 from tagrank_es.photo import KINDS, Kind
 
-MOST_INFERRED = 48  # For one photo. Each takes about 12 bytes in an index.
+MOST_INFERRED = 32  # For one photo. Each takes about 12 bytes in an index.
 # A faint likeness still orders a long list of hits. A faint guess at a name or from context only misleads.
 _LEAST = Least(seen=0.025, unseen=0.15)
 _LEAST_HINT = 0.05
-_COMMONNESS = 0.5
 _LEAST_TYPED = 0.01
 _LOOK_WEIGHT = 0.5  # For a typed tag that the look can judge, against its relevance.
 _CATEGORY_TRUST, _WORD_TRUST = 0.9, 0.4  # In a tag's category, and in one word of a longer tag.
@@ -46,8 +45,7 @@ def deserved_senses(context: QueryContext, tags: SparseRows) -> Deserved:
     is_judged = np.isin(kinds, [KINDS.index(kind) for kind in _JUDGED])
     trusted = np.where(is_judged, tags.weights, _NAME_TRUST + (1 - _NAME_TRUST) * tags.weights)
     own = replace(context.senses(tags), weights=trusted)
-    broader = categories_of(lexicon).broader(own.where(kinds == SUBJECT))
-    implied = _scaled(broader, _CATEGORY_TRUST).beside(_scaled(_words_within(own, lexicon), _WORD_TRUST))
+    implied = implied_senses(own, kinds == SUBJECT, lexicon)
     found = inference.infer(context, own, _LEAST, asked=own.beside(implied))
     typed, implied = (_judged(context, inference, senses, found) for senses in (own, implied))
     concepts = with_categories(concept_hints(context), lexicon)
@@ -58,6 +56,12 @@ def deserved_senses(context: QueryContext, tags: SparseRows) -> Deserved:
         without_rejected(context, _likeliest(found.where(found.weights >= _LEAST.seen), inference).compact()),
         without_rejected(context, hinted.where(hinted.weights >= _LEAST_HINT)),
     )
+
+
+def implied_senses(own: SparseRows, is_subject: Flags, lexicon: Lexicon) -> SparseRows:
+    """The categories of a photo's subjects and the words within its tags, at a share of each tag's weight."""
+    broader = categories_of(lexicon).broader(own.where(is_subject))
+    return _scaled(broader, _CATEGORY_TRUST).beside(_scaled(words_within(own, lexicon), _WORD_TRUST))
 
 
 def concept_hints(context: QueryContext) -> SparseRows:
@@ -83,7 +87,7 @@ def log_odds(probabilities: Floats) -> Floats:
 
 def _likeliest(found: SparseRows, inference: Inference) -> SparseRows:
     """Where a photo has too many, common senses come first, since they are searched for most."""
-    priorities = found.weights * inference.vocabulary.shares[found.ids] ** _COMMONNESS
+    priorities = found.weights * np.sqrt(inference.vocabulary.shares[found.ids])
     crowded = np.flatnonzero(found.sizes[found.rows] > MOST_INFERRED)
     order = crowded[np.lexsort((-priorities[crowded].round(7), found.rows[crowded]))]
     kept = np.ones(len(found.ids), np.bool_)
@@ -107,16 +111,3 @@ def _visibility(context: QueryContext, inference: Inference, senses: SparseRows)
 
 def _scaled(senses: SparseRows, factor: Floats | float) -> SparseRows:
     return replace(senses, weights=senses.weights * factor)
-
-
-def words_of(sense: str, lexicon: Lexicon) -> tuple[str, ...]:
-    """The words that spell a sense, or the sense itself if it is not made of English words."""
-    words = lexicon.words(sense)
-    return words if "".join(words) == sense else (sense,)
-
-
-def _words_within(typed: SparseRows, lexicon: Lexicon) -> SparseRows:
-    """So that "bridge" finds `goldengatebridge`."""
-    split = (words_of(sense, lexicon) for sense in typed.names)
-    words = SparseRows.of([[word for word in some if len(word) > 2] if some[1:] else [] for some in split])
-    return expanded(typed, concept_senses(words, lexicon))

@@ -8,8 +8,8 @@ import numpy as np
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.lexicon.lexicon import Lexicon
-from tagrank_es.methods.inference.deserved import words_of
 from tagrank_es.methods.inference.vocabulary import Vocabulary
+from tagrank_es.methods.inference.words import words_of
 from tagrank_es.photo import tag_key
 
 _COMMON = 0.25  # Of the voices of a sense's commonest spelling.

@@ -12,10 +12,11 @@ from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.image_text import ImageText
 from tagrank_es.methods.inference.calibration import Calibration, shipped_calibration
-from tagrank_es.methods.inference.deserved import concept_hints, log_odds, without_rejected, words_of
+from tagrank_es.methods.inference.deserved import concept_hints, log_odds, without_rejected
 from tagrank_es.methods.inference.inference import Inference, Least, inference_for, values_at
 from tagrank_es.methods.inference.spellings import Spellings
 from tagrank_es.methods.inference.vocabulary import Vocabulary
+from tagrank_es.methods.inference.words import words_of
 from tagrank_es.photo import KINDS, tag_key
 
 LEAST_SCORE = 0.3

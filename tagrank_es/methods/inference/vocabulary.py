@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tagrank_es.columns.arrays import Flags, Ints, places_in
-from tagrank_es.columns.batch import Batch
+from tagrank_es.columns.batch import Batch, stable_hashes
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.lexicon.lexicon import Lexicon
@@ -16,6 +16,7 @@ from tagrank_es.photo import KINDS, Kind
 FEWEST_VOICES = 3
 SUBJECT = KINDS.index("subject")
 _MOST_SENSES = 16_384
+_LONG_LIST = 10  # Two people seldom agree on so many tags by chance.
 _NEVER_SPREAD: tuple[Kind, ...] = ("person", "gear", "admin")
 _SHARE_THAT_BARS = 0.25  # A word that is somebody's name this often is not passed on.
 
@@ -39,6 +40,7 @@ class Vocabulary:
         sample = statistics.sample
         self.voices: Ints = np.unique(statistics.owners_of(sample), return_inverse=True)[1]
         self.senses = senses = lexicon.senses(sample.tags)
+        self._lists = _pasted_lists(senses)
         # Here each entry's weight is its kind. A category is of the kind that its members are, a subject.
         typed = replace(senses, weights=lexicon.kinds(sample.tags))
         meant = typed.beside(categories_of(lexicon).broader(typed.where(typed.weights == SUBJECT)))
@@ -51,7 +53,7 @@ class Vocabulary:
         self._owners, owner_of = np.unique(sample.owners, return_inverse=True)
         used = self.uses.tocoo()
         self._owned = np.unique(owner_of[used.row] * len(self) + used.col)
-        self._is_shared = np.bincount(self._owned % max(len(self), 1), minlength=len(self)) >= FEWEST_VOICES
+        self._is_shared = self._shared(sample, owner_of)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -67,7 +69,7 @@ class Vocabulary:
         """A sparse matrix of the sample's photos, with just the first entry of each voice in each column."""
         rows = np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))
         first = matrix.copy()
-        first.data *= _is_first(self.voices[rows] * matrix.shape[1] + matrix.indices)
+        first.data *= self._counts(rows, matrix.indices, matrix.shape[1])
         first.eliminate_zeros()
         return first
 
@@ -88,9 +90,21 @@ class Vocabulary:
         allowed[rest] = places_in(self._owned, owner[rows[rest]] * len(self) + ids[rest]) >= 0
         return allowed
 
+    def _counts(self, rows: Ints, ids: Ints, size: int) -> Flags:
+        """Whether each use is the first by its voice, and the first in any copy of its list."""
+        return _is_first(self.voices[rows] * size + ids) & _is_first(self._lists[rows] * size + ids)
+
+    def _shared(self, sample: Batch, owner_of: Ints) -> Flags:
+        """Whether several owners use each sense. Photos that name no owner can vouch only for known words."""
+        used = self.examples.tocoo()
+        is_named = (sample.owners != sample.hashes)[used.row]
+        counted = _is_first(owner_of[used.row] * len(self) + used.col)
+        counted &= is_named | ~self.of_kinds("other")[used.col]
+        return np.bincount(used.col[counted], minlength=len(self)) >= FEWEST_VOICES
+
     def _choose(self, senses: SparseRows, kinds: Ints) -> tuple[list[str], Ints]:
         size = len(senses.names)
-        counted = _is_first(self.voices[senses.rows] * size + senses.ids)
+        counted = self._counts(senses.rows, senses.ids, size)
         cells = senses.ids[counted].astype(np.int64) * len(KINDS) + kinds[counted]
         by_kind = np.bincount(cells, minlength=size * len(KINDS)).reshape(size, len(KINDS))
         voices = by_kind.sum(axis=1)
@@ -114,6 +128,17 @@ def commonest_names(rows: SparseRows, fewest: int, most: int | None = None) -> d
 def unweighted(rows: SparseRows) -> SparseRows:
     """The same rows with every weight at 1."""
     return replace(rows, weights=np.ones(len(rows.ids), np.float32))
+
+
+def _pasted_lists(senses: SparseRows) -> Ints:
+    """A number for each photo, which long lists of nearly the same tags mostly share. It is a MinHash."""
+    repeated = senses.where(np.bincount(senses.ids, minlength=len(senses.names))[senses.ids] > 1)
+    hashes = stable_hashes(repeated.names)[repeated.ids] >> 2
+    ordered = hashes[np.lexsort((hashes, repeated.rows))]
+    long = np.flatnonzero(repeated.sizes >= _LONG_LIST)
+    groups = -np.arange(1, len(senses) + 1)
+    groups[long] = ordered[repeated.starts[long, None] + np.arange(3)].sum(axis=1)
+    return np.unique(groups, return_inverse=True)[1]
 
 
 def _is_first(numbers: Ints) -> Flags:
