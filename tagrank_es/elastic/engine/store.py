@@ -113,9 +113,8 @@ def _test(clause: Clause) -> Json:
             return {"ids": {"values": [clause.value]}}
         case "title" | "description":
             phrases = [{"match_phrase": {clause.field: phrase}} for phrase in clause.spellings]
-            return {
-                "bool": {"should": phrases, "must_not": [{"terms": {"rejected": clause.spellings}}, *_MUTED]}
-            }
+            rejected = {"terms": {"rejected": clause.spellings}}
+            return {"bool": {"should": phrases, "must_not": [rejected, *_MUTED]}}
         case "tags" | "unranked_tags":
             unless = [{"term": {"rejected": clause.value}}, *([] if clause.field == "tags" else [_RANKED])]
             return {"bool": {"filter": {"term": {"tags": clause.value}}, "must_not": unless}}
