@@ -67,12 +67,12 @@ def meanings(names: list[str]) -> tuple[Floats, Floats]:
 
     A name that the table lacks gets the mean of its words' vectors, with long words counting more.
     """
-    vectors = _look_up([name.replace(" ", "") for name in names])
+    vectors = listed_vectors([name.replace(" ", "") for name in names])
     known = np.array(vectors.any(axis=1), np.float64)
     parts = [(row, word) for row in np.flatnonzero(known == 0).tolist() for word in split(names[row])]
     if parts:
         rows, words = zip(*parts, strict=True)
-        found = _look_up([lemma(word) or word for word in words])
+        found = listed_vectors([lemma(word) or word for word in words])
         lengths = np.array([len(word) / len(names[row]) for row, word in parts]) * found.any(axis=1)
         firsts = np.flatnonzero(np.diff(rows, prepend=-1))
         composed = np.array(rows)[firsts]
@@ -85,6 +85,7 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.sqrt((vectors**2).sum(axis=1, keepdims=True)), 1e-9)
 
 
-def _look_up(keys: list[str]) -> Floats:
+def listed_vectors(keys: list[str]) -> Floats:
+    """A unit vector for each key that the table has, and zeros for the others."""
     places = places_in(_table().keys, stable_hashes(keys))
     return unit(_table().vectors[places].astype(np.float32) * (places >= 0)[:, None])

@@ -1,0 +1,1 @@
+"""Builds the tables in tagrank_es/lexicon/tables."""

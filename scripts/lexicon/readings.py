@@ -1,0 +1,103 @@
+"""A reading of a form, and the choice of each form's default among its readings."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from scripts.lexicon.english import English
+from tagrank_es.lexicon.table import Role
+
+_LATIN = re.compile("[a-z]")
+# Roughly each language's share of the world's tags, against German's.
+_PRIORS = dict.fromkeys(("de", "es", "fr", "it", "ru", "ja", "zh"), 1.0) | {"pt": 0.7, "nl": 0.4}
+_OTHER_PRIOR = 0.1
+_UNIVERSAL = 200  # An English tag with so many owners is English whatever language the other tags are in.
+
+
+class Reading(NamedTuple):
+    text: str  # As it is written, in lower case.
+    language: str
+    role: int
+    sense: str = ""  # Empty where the text stands for itself.
+    frequency: float = 0.0
+    weight: float = 0.0
+
+
+def in_order(form: str, readings: list[Reading], english: English) -> list[Reading]:
+    """The form's readings, with the one that holds on a photo with no other tags first.
+
+    A reading without weight is never chosen. It is there for its role, its language or its frequency.
+    """
+    native = [reading for reading in readings if reading.language in ("", "en")]
+    foreign = [
+        reading._replace(weight=reading.weight * _PRIORS.get(reading.language, _OTHER_PRIOR) ** 0.7)
+        for reading in readings
+        if reading.language not in ("", "en")
+    ]
+    if (frequency := english.frequencies.get(form)) and not any(reading.language for reading in native):
+        native.append(Reading(form, "en", Role.WORD, "", frequency))
+    translated = [reading for reading in foreign if reading.sense]
+    if not translated and not native:
+        return readings
+    own = max(native, key=_standing) if native else Reading(form, "", Role.WORD)
+    others = [reading._replace(weight=0.0) for reading in native if reading is not own]
+    weight = own.weight + english.expected_uses(form)
+    if translated and (default := _translation(form, own, translated, english)):
+        foreign.remove(default)
+        return [default, *([own._replace(weight=weight)] if native else []), *others, *foreign]
+    uses = english.counts.get(form, 0)
+    if uses >= _UNIVERSAL and english.frequencies.get(form, 0) >= 3.9:
+        foreign = [reading._replace(weight=0.0) for reading in foreign]
+    return [own._replace(weight=weight + uses), *others, *foreign]
+
+
+def _standing(reading: Reading) -> tuple[bool, bool, bool, int]:
+    """An English word comes before a name, and a place's own name before a smaller place's other name."""
+    is_word = reading.language == "en" and reading.role >= Role.FAMOUS_PLACE
+    is_english = is_word or (reading.language == "en" and reading.frequency >= 3.5)
+    return is_word, reading.role >= Role.CITY, is_english, reading.role
+
+
+def _translation(form: str, own: Reading, translated: list[Reading], english: English) -> Reading | None:
+    """The translation that is safe without context, if there is one."""
+    totals: dict[str, float] = defaultdict(float)
+    for reading in translated:
+        totals[reading.sense] += _likelihood(reading)
+    sense = max(totals, key=totals.get)
+    best = max((reading for reading in translated if reading.sense == sense), key=_likelihood)
+    if not _LATIN.search(form):
+        return None if own.role >= Role.CITY and own.weight > best.weight else best
+    rivals = sum(_likelihood(r) for r in translated if r.sense != sense and r.language != best.language)
+    frequency = max(reading.frequency for reading in translated if reading.sense == sense)
+    in_english = max(english.frequencies.get(form, 0.0), own.frequency if own.language else 0.0)
+    if frequency < max(in_english + 0.8, _least_frequency(form, best)) or rivals > 0.7 * totals[sense]:
+        return None
+    uses, is_place = english.counts.get(form, 0), Role.VILLAGE <= own.role <= Role.FAMOUS_PLACE
+    if Role.VILLAGE <= best.role <= Role.FAMOUS_PLACE:
+        is_unsure = (own.role >= Role.SURNAME and in_english >= 4) or (
+            is_place and uses > 2 * english.uses(sense)
+        )
+    else:
+        is_unsure = (
+            (own.role >= Role.SURNAME and in_english >= (3.0 if own.role >= Role.DICTIONARY else 3.3))
+            or (is_place and (own.role >= Role.CITY or frequency < 4))
+            or uses >= max(3, 0.6 * best.weight)  # The collections use it too much for a translation.
+        )
+    return None if is_unsure else best
+
+
+def _least_frequency(form: str, reading: Reading) -> float:
+    """Short words of other languages, and those of small ones, are often names or abbreviations too."""
+    is_large, has_accents = reading.language in _PRIORS, not form.isascii()
+    if len(form) + has_accents < 4:
+        return 9.0 if len(form) + has_accents < 3 else 4.2 if is_large else 5.0
+    if len(form) + 3 * has_accents >= 9:
+        return 0.0
+    if is_large:
+        return 3.0 if len(form) < 6 else 2.0
+    return 4.0 if reading.text.isascii() or has_accents else 4.5
+
+
+def _likelihood(reading: Reading) -> float:
+    """A word that is rare in its language is an unlikely tag, however popular its sense."""
+    return reading.weight * 10 ** (0.5 * min(reading.frequency, 4.5))

@@ -1,0 +1,1 @@
+"""The shipped tables. scripts/lexicon builds them, and licenses.txt names their sources."""
