@@ -41,7 +41,9 @@ if TYPE_CHECKING:
     from tagrank_es.results import Explanation as Explanation
     from tagrank_es.results import RankedPhoto as RankedPhoto
     from tagrank_es.results import RankedTag as RankedTag
+    from tagrank_es.search.clause import query_clause as query_clause
     from tagrank_es.search.results import Found as Found
+    from tagrank_es.search.results import Reason as Reason
     from tagrank_es.settings import Settings as Settings
     from tagrank_es.writers import write_ranked as write_ranked
     from tagrank_es.writers import write_records as write_records
@@ -66,7 +68,8 @@ _NAMES = {
     "ranker": "Ranker rank",
     "readers": "ReadOptions Rejection read_photos",
     "results": "RankedPhoto RankedTag Explanation Deleted",
-    "search.results": "Found",
+    "search.clause": "query_clause",
+    "search.results": "Found Reason",
     "settings": "Settings",
     "writers": "write_ranked write_records",
     "writers.images": "write_images",

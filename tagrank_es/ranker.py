@@ -160,6 +160,18 @@ class Ranker:
         """Remove photos from a collection in memory."""
         return self._collection.delete([ids] if isinstance(ids, str) else ids)
 
+    def flush(self) -> None:
+        """Let the additions and deletions so far count in all votes, statistics and stored rankings.
+
+        That happens unasked once one photo in a thousand has changed. It ranks the whole collection again.
+        """
+
+        def prepare(corpus: Corpus) -> PhotoStore:
+            method, corrections = self._original.method, self.corrections()
+            return Ranker(corpus, method, threads=self.threads, corrections=corrections).store
+
+        self._collection.flush(prepare)
+
     def correct(self, correction: Correction, undo: bool = False) -> None:
         """Apply a verdict to a collection in memory, or `undo` it. A label file is written again."""
         self._collection.correct(correction, undo, self._original.index_batch)

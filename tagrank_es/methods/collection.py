@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from tagrank_es.columns.batch import Batch
 from tagrank_es.corrections import Correction, Corrections
@@ -55,6 +55,13 @@ class Collection:
                 corpus.store.delete(known)
                 self._use(corpus.edited(dict.fromkeys(known)))
             return Deleted(len(known), [photo_id for photo_id in wanted if photo_id not in corpus])
+
+    def flush(self, prepare: Callable[[Corpus], object]) -> None:
+        """Readers go on with the old corpus until `prepare` has made the new one ready."""
+        with self._lock:
+            if (corpus := self.in_memory()).has_edits:
+                prepare(rebuilt := cast(Corpus, corpus.rebuilt()))
+                self._use(rebuilt)
 
     def correct(self, correction: Correction, undo: bool, index_batch: IndexBatch) -> None:
         with self._lock:

@@ -85,3 +85,13 @@ def test_a_photo_that_does_not_fit_is_not_added():
     with pytest.raises(RecordError, match="3 numbers"):
         ranker.add({"id": "2", "tags": ["sea"], "vectors": {"visual": [1, 0, 0]}})
     assert found(ranker, "sea") == {"1"}
+
+
+def test_a_flush_takes_a_deleted_photo_out_of_a_large_collections_votes():
+    photos = [{"id": str(n), "tags": ["dog" if n else "secret"]} for n in range(1_500)]
+    ranker = Ranker(photos, Settings(method="vote"))
+    ranker.delete("0")
+    assert ranker.corpus.statistics().frequencies["secret"] == 1
+    ranker.flush()
+    assert not ranker.corpus.statistics().frequencies.get("secret")
+    assert (ranker.search("secret").total, ranker.search("dog", tagged=True).total) == (0, 1_499)

@@ -30,6 +30,10 @@ class EditedCorpus:
     def __contains__(self, photo_id: str) -> bool:
         return self._edits[photo_id] is not None if photo_id in self._edits else photo_id in self._base.batch
 
+    @property
+    def has_edits(self) -> bool:
+        return bool(self._edits)
+
     def edited(self, edits: Edits) -> "EditedCorpus":
         corpus = EditedCorpus(self._base, {**self._edits, **edits})
         return corpus.rebuilt() if len(corpus._edits) * _PHOTOS_AN_EDIT >= len(self._base.batch) else corpus
