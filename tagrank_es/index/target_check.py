@@ -1,7 +1,9 @@
 """Whether a team's own index can take updates. An update rebuilds a document from its `_source`."""
 
+from contextlib import suppress
+
 from tagrank_es.elastic.client import Cluster, Json
-from tagrank_es.elastic.errors import UnsuitableIndexError
+from tagrank_es.elastic.errors import AccessError, UnsuitableIndexError
 from tagrank_es.elastic.paging import frozen_pages
 from tagrank_es.elastic.state.definition import check_name
 from tagrank_es.index.target_fields import MARK, RELEVANCE, TYPES, WEIGHTS, Names, looks_like_weights
@@ -14,6 +16,12 @@ Layout = dict[str, Json]  # The settings, mapping and aliases of each index behi
 
 def read_layout(cluster: Cluster, name: str) -> Layout:
     return cluster.request("GET", [check_name(name)], flat_settings="true")
+
+
+def refresh_if_allowed(cluster: Cluster, name: str) -> None:
+    """A role that may not do this has to wait for the index's own refreshes."""
+    with suppress(AccessError):
+        cluster.refresh(name)
 
 
 def refused(name: str, problem: str) -> UnsuitableIndexError:
@@ -67,6 +75,7 @@ def taken_names(cluster: Cluster, name: str, mapping: Json, names: Names, writte
     unmapped = set(names.values()) - mapped.keys()
     # Such an index may hold a field that its mapping does not show.
     if unmapped and (mapping.get("dynamic") in ("false", "runtime") or mapping.get("enabled") is False):
+        refresh_if_allowed(cluster, name)
         for hits in frozen_pages(cluster, name, {"_source": list(names.values())}):
             for hit in hits:
                 taken |= unmapped & _own_fields(hit["_source"], names, written_before)

@@ -84,14 +84,14 @@ def looks_like_weights(value: Any) -> bool:
     """Whether we could have written this value, in either of the forms that servers give it back in."""
     rows = value if isinstance(value, list) else [value]
     return len(rows) < 2 and all(
-        isinstance(row, dict) and all(isinstance(w, float) and 0 < w <= 1 for w in row.values())
+        isinstance(row, dict) and all(isinstance(w, int | float) and 0 < w <= 1 for w in row.values())
         for row in rows
     )
 
 
 def _comparable(document: Json, name: str) -> object:
     """Version 9 gives weights back with just the bits that it indexes."""
-    if isinstance(value := document.get(name) or None, str | None):
+    if not looks_like_weights(value := document.get(name) or None):
         return value
     weights = weights_of(document, name)
     return dict(zip(weights, nine_bits(np.array(list(weights.values()))).tolist(), strict=True))

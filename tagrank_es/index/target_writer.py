@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
@@ -11,7 +10,7 @@ from tagrank_es.elastic.bulk import Bulk, Written, action, version_of
 from tagrank_es.elastic.client import Cluster, Json, hits_of
 from tagrank_es.elastic.errors import AccessError, UnavailableError
 from tagrank_es.index.options import Target
-from tagrank_es.index.target_check import Layout, check_updates, refused, taken_names
+from tagrank_es.index.target_check import Layout, check_updates, refresh_if_allowed, refused, taken_names
 from tagrank_es.index.target_fields import RELEVANCE, Names, field_mapping, holds, names_for, values_for
 
 _LOG = logging.getLogger(__name__)
@@ -64,9 +63,7 @@ class TargetWriter:
                 self.names[index] = self._relevance_alone(index, "the role may not change its mapping")
 
     def refresh(self) -> None:
-        """A role that may not do this has to wait for the index's own refreshes."""
-        with suppress(AccessError):
-            self._cluster.refresh(self._target.index)
+        refresh_if_allowed(self._cluster, self._target.index)
 
     def find(self, index: str, ids: Sequence[str], **params: str) -> list[Json]:
         """Our fields on the documents with these ids, with their versions and routing."""

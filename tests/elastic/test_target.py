@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from tagrank_es.elastic.errors import MissingIndexError, UnsuitableIndexError
-from tagrank_es.index.options import RerankOptions, Target
+from tagrank_es import Correction
+from tagrank_es.elastic.errors import ClusterError, MissingIndexError, UnsuitableIndexError
+from tagrank_es.index.options import IngestOptions, RerankOptions, Target
 from tagrank_es.index.target import Copied
 from tests.elastic.helpers import PUBLIC, VOTE, hits, versions
 
@@ -82,3 +83,56 @@ def test_a_target_that_could_lose_anything_is_refused(filled):
     with pytest.raises(UnsuitableIndexError, match="several indexes"):
         filled.rerank(VOTE, RerankOptions(into=Target(name)))
     assert versions(filled) == unranked
+
+
+def test_the_target_is_remembered_until_it_is_forgotten(filled):
+    name = make_target(filled)
+    filled.rerank(VOTE, RerankOptions(into=Target(name, "tag_rank")))
+    filled.cluster.request("PUT", [name, "_doc", PHOTO["id"]], DOCUMENT)
+    assert filled.rerank().copied == Copied(written=1, unchanged=1, absent=118)
+    filled.correct(Correction("reject", PHOTO["id"], "dog"))
+    assert filled.cluster.count(name, {"term": {"tag_rank": "dog"}}) == 1
+    filled.ingest([OTHER | {"private": True}], IngestOptions(rank=True))
+    assert not filled.cluster.count(name, {"term": {"tag_rank_weights": "dog"}})
+
+    filled.cluster.request("DELETE", [name])
+    with pytest.raises(MissingIndexError, match="--no-into"):
+        filled.rerank()
+    assert filled.rerank(None, RerankOptions(into=False)).copied is filled.rerank().copied is None
+
+
+def test_the_text_field_is_analysed_as_their_text_is(filled):
+    text = {"type": "text", "analyzer": "simple", "fields": {"exact": {"type": "text"}}}
+    name = make_target(filled, {"mappings": {"properties": {"caption": text}}})
+    filled.rerank(VOTE, RerankOptions(into=Target(name)))
+    mapped = filled.cluster.request("GET", [name, "_mapping"])[name]["mappings"]["properties"]
+    assert (mapped["search_text"]["analyzer"], mapped["search_weights"]["type"]) == (
+        "simple",
+        "sparse_vector",
+    )
+
+
+@pytest.mark.parametrize("dynamic", [True, False])
+def test_a_search_field_of_their_own_is_left_alone(filled, dynamic, caplog):
+    name = make_target(filled, {"mappings": {"dynamic": dynamic}}, {"search_text": "theirs"})
+    assert filled.rerank(VOTE, RerankOptions(into=Target(name))).copied.written == 2
+    assert filled.rerank().copied.unchanged == 2
+    stored = filled.cluster.get_many(name, [PHOTO["id"]], ["relevance", "search_*"])[0]
+    assert (stored.keys(), stored["search_text"]) == ({"relevance", "search_text"}, "theirs")
+    assert "it has a field 'search_text'" in caplog.text
+
+
+def test_the_modes_of_version_9(filled):
+    body = {"settings": {"index.mode": "vectordb_document"}, "mappings": {"properties": PROPERTIES}}
+    try:
+        name = make_target(filled, body)
+    except ClusterError as error:
+        assert "VECTORDB_DOCUMENT" in str(error)
+        pytest.skip("version 8 has no such mode")
+    before = filled.cluster.get_many(name, [PHOTO["id"]], [*DOCUMENT])
+    assert filled.rerank(VOTE, RerankOptions(into=Target(name))).copied.written == 2
+    assert filled.cluster.get_many(name, [PHOTO["id"]], [*DOCUMENT]) == before
+    assert before[0].keys() == DOCUMENT.keys()
+    filled.cluster.request("PUT", [f"{name}-2"], {"settings": {"index.disable_sequence_numbers": True}})
+    with pytest.raises(UnsuitableIndexError, match="sequence numbers"):
+        filled.rerank(VOTE, RerankOptions(into=Target(f"{name}-2")))

@@ -66,7 +66,8 @@ class Background:
             self._refreshed += review(self._state, self._pace, progress.withdrawals > progress.reviewed)
             self._reviewed = progress.withdrawals
             if most := int(2 * self._rate * REVIEW_SECONDS):
-                self.waiting = deque(most_affected(self._state, self._index.statistics, progress, most))
+                frequencies = self._index.statistics().frequencies
+                self.waiting = deque(most_affected(self._state, frequencies, progress, most))
         finally:
             self._next_review = time.monotonic() + REVIEW_SECONDS
 

@@ -43,7 +43,7 @@ class Removal:
         self._delete(list(digests.keys() - {entry.photo for entry in others}))
         differing: dict[str, list[str]] = {}
         for entry in others:
-            if entry.digest != digests[str(entry.photo)]:
+            if entry.digest != digests[str(entry.photo)] and not entry.pending:  # That was just read.
                 differing.setdefault(entry.shard, []).append(entry.id)
         self._changes.take((self._shards[key], ids) for key, ids in differing.items())
         job.ledger.remove(gone)

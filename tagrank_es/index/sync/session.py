@@ -10,6 +10,7 @@ from tagrank_es.elastic.state.lease import Lease
 from tagrank_es.index.index import Index
 from tagrank_es.index.options import IngestOptions
 from tagrank_es.index.staleness import SettingsLike
+from tagrank_es.index.sync.drift import note_generation
 from tagrank_es.index.sync.follower import Follower
 from tagrank_es.index.sync.job import Job
 from tagrank_es.index.sync.ledger import Progress
@@ -66,6 +67,7 @@ class Session:
         steps.take_in(self._prune)
         self._prune = False
         steps.job.counts.refreshed = upkeep(steps.job.progress)
+        note_generation(self.state, steps.job.progress)
         steps.write_back()
         return steps.job
 

@@ -62,8 +62,9 @@ class WriteBack(ABC):
 
 class ToOtherIndex(WriteBack):
     def of_photos(self, ids: list[str]) -> None:
-        if ids:
-            self._job.counts.written += copy_by_id(self._writer, self._fields.read(ids)).written
+        if ids and (written := copy_by_id(self._writer, self._fields.read(ids)).written):
+            self._job.counts.written += written
+            self._writer.refresh()  # An id can come from both indexes.
 
     on_removed = of_photos
 
