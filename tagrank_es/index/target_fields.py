@@ -26,7 +26,7 @@ Names = Mapping[str, str]  # For some of the `FIELDS`, what the team's index cal
 class PhotoFields:
     """Reads what there is to copy from the photos. The statistics are asked for only if a text is made."""
 
-    STORED = (RELEVANCE, WEIGHTS, "tags", "ranking.settings")
+    STORED = (RELEVANCE, WEIGHTS, "ranking.settings")
 
     def __init__(self, state: State, statistics: Callable[[], Statistics], settings: Settings) -> None:
         self._state, self._statistics, self._settings = state, statistics, settings
@@ -34,7 +34,7 @@ class PhotoFields:
     def of(self, document: Json) -> Json:
         """From the `STORED` fields of a photo's document."""
         weights = weights_of(document, WEIGHTS)
-        return document | {TEXT: self._text.text(weights, document.get("tags", [])) if weights else None}
+        return document | {TEXT: self._text.text(weights) if weights else None}
 
     def read(self, ids: list[str]) -> dict[str, Json]:
         """An id that names no photo has empty fields."""

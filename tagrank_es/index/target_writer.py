@@ -17,10 +17,6 @@ _LOG = logging.getLogger(__name__)
 _UUID = "index.uuid"
 
 
-class ReplacedError(UnavailableError):
-    """The name now stands for another index."""
-
-
 class Update(NamedTuple):
     document: Json  # A hit from `TargetWriter.find`.
     photo: Json  # From `PhotoFields`.
@@ -90,7 +86,7 @@ class TargetWriter:
             return []
         present = self._cluster.request("GET", [index, "_settings"], flat_settings="true").values()
         if [found["settings"].get(_UUID) for found in present] != [self.layout[index]["settings"].get(_UUID)]:
-            raise ReplacedError(f"the index {index!r} was replaced in mid-run; try again")
+            raise UnavailableError(f"the index {index!r} was replaced in mid-run; try again")
         return self._bulks[index].write([self._action(index, update) for update in updates])
 
     def _action(self, index: str, update: Update) -> bytes:

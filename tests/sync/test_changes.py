@@ -93,7 +93,7 @@ def test_a_wrong_field_mapping_is_refused_before_anything_is_written(shop):
     before = shop.versions()
     for fields, message in [
         ({}, "no column holds the tags"),
-        ({"tags": "words", "private": "seller.x"}, "no such"),
+        ({"tags": "words", "owner": "seller.x"}, "no such"),
     ]:
         with pytest.raises(InputError, match=message):
             shop.sync(reading=ReadOptions(fields=fields))

@@ -37,7 +37,8 @@ class Follower:
         self.is_new, link = definition is None, link_of(definition) if definition else Link()
         self._cluster, self._name, url = connect(named, link.source, index.cluster)
         source, self._target = plan(link, self._name, url, options)
-        self.records = Records(source, options.reading, names_for(self._target.field).values(), on_notice)
+        ours = set(names_for(self._target.field).values()) - set(source.fields.values())
+        self.records = Records(source, options.reading, ours, on_notice)
         self._written_before = link.target is not None and link.target.field == self._target.field
         self._rate, self._checked = options.pace.rate, list[str]()
         self._writer: TargetWriter | None = None
@@ -47,6 +48,8 @@ class Follower:
             self.check_fields(layout)
         if link.source and (link.source.index, link.source.url) != (self._name, url):
             on_notice(f"{index.name!r} followed {link.source.index!r}, and now follows {self._name!r} alone")
+        if self._target.index not in (self._name, options.into) and not link.source:
+            on_notice(f"the fields go to {self._target.index!r}, as an earlier --into said")
         # Trouble is waited out only once the job is under way.
         self._cluster, self._writer = self._cluster.patient(options.pace.patience), None
         self.state = State(index.cluster.patient(options.pace.patience), index.name)
@@ -75,7 +78,7 @@ class Follower:
 
     def check_fields(self, layout: Layout) -> None:
         """Raises unless the field mapping suits these indexes. Call it before they are first read."""
-        indexes = [index["settings"]["index.uuid"] for index in layout.values()]
+        indexes = [index["settings"].get("index.uuid") for index in layout.values()]
         if indexes != self._checked:
             self._cluster.refresh(self._name)
             body = {"size": PAGE_SIZE, "_source": self.records.wanted, "sort": ["_doc"]}

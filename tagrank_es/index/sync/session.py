@@ -55,6 +55,10 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._lease.__exit__()
 
+    def wait_for_clusters(self) -> None:
+        """Raises if they stay away for all of the job's patience."""
+        self._follower.look()
+
     def whole_pass(self) -> Job:
         return self._pass(False, self._review)
 

@@ -51,7 +51,9 @@ def plan(remembered: Link, name: str, url: str | None, options: SyncOptions) -> 
     )
     if options.reread or msgspec.structs.replace(source, index=old.index, url=old.url) != old:
         source = msgspec.structs.replace(source, revision=old.revision + 1)
-    target = Target(name) if options.reset else remembered.target or Target(name)
+    # An earlier `rerank --into` named an index on our own cluster.
+    forgotten = options.reset or (url is not None and remembered.source is None)
+    target = Target(name) if forgotten else remembered.target or Target(name)
     follows_source = remembered.source is not None and target.index == old.index
     return source, Target(
         options.into or (name if follows_source else target.index), options.into_field or target.field

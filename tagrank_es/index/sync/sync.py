@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from threading import Event
 
+from tagrank_es.elastic.errors import UnavailableError
 from tagrank_es.index.index import Index
 from tagrank_es.index.options import BRIEF_PATIENCE
 from tagrank_es.index.staleness import SettingsLike
 from tagrank_es.index.sync.options import Synced, SyncOptions, WatchOptions
 from tagrank_es.index.sync.session import Session
 from tagrank_es.index.sync.watcher import Watcher
-from tagrank_es.index.target_writer import ReplacedError
 from tagrank_es.methods.encoding import Feedback
 
 _LOG = logging.getLogger(__name__)
@@ -57,10 +57,11 @@ class Sync:
             for remaining in reversed(range(_MOST_PASSES)):
                 try:
                     job = session.whole_pass()
-                except ReplacedError:
-                    if remaining:
-                        continue
-                    raise
+                except UnavailableError:
+                    if not remaining:
+                        raise
+                    session.wait_for_clusters()
+                    continue
                 total.add(job.counts)
                 if job.progress.finished and not job.counts.written:
                     break
