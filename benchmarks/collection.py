@@ -18,7 +18,7 @@ from tagrank_es.lexicon.wordnet import _tables
 from tagrank_es.runtime.files import cache_folder, replacing
 
 PAPER_PHOTOS = 203_840
-SHAPES = ("paper", "one-owner", "one-spot", "many-tags", "no-visual", "dense")
+SHAPES = ("paper", "one-owner", "one-spot", "many-tags", "no-visual", "dense", "dense-768")
 DENSE_DIMENSIONS = 128
 _TOPICS = 500
 _CHUNK = 20_000
@@ -51,7 +51,7 @@ def records(photos: int, shape: str = "paper", seed: int = 0) -> Iterator[dict[s
         f"{words[n % len(words)]}{n}" if n % 3 == 2 or n >= len(words) else words[n] for n in range(96_297)
     ]
     spots = random.uniform((-50, -170), (65, 170), (_TOPICS, 2))
-    looks = random.normal(size=(_TOPICS, DENSE_DIMENSIONS))
+    looks = random.normal(size=(_TOPICS, 768 if shape == "dense-768" else DENSE_DIMENSIONS))
     fields = _FIELDS | ({"tags": (96_297, 100, (0.3,) * 5)} if shape == "many-tags" else {})
     for first in range(0, photos, _CHUNK):
         topics = random.integers(_TOPICS, size=min(_CHUNK, photos - first))
@@ -77,8 +77,8 @@ def records(photos: int, shape: str = "paper", seed: int = 0) -> Iterator[dict[s
                 }
                 record["taken"] = f"2013-{random.integers(1, 13):02}-{random.integers(1, 29):02}T12:00:00"
                 record["concepts"] = {"visual": record["concepts"]["visual"]} if shape == "one-spot" else {}
-            if shape == "dense":
-                vector = looks[topic] + random.normal(size=DENSE_DIMENSIONS)
+            if shape.startswith("dense"):
+                vector = looks[topic] + random.normal(size=looks.shape[1])
                 record["vectors"] = {"visual": np.rint(vector * 20).astype(int).tolist()}
             yield record
 

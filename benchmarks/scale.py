@@ -1,6 +1,6 @@
 """Ten times the paper's size, in memory: time, memory, and how far pooled rankings are from exact ones.
 
-    python -m benchmarks.scale [--steps rank agreement faiss] [--shape NAME]
+    python -m benchmarks.scale [--steps rank agreement faiss] [--shape NAME] [--photos SMALL LARGE]
 
 `faiss` searches vectors of 128 numbers beside faiss, for a sample of the photos.
 """
@@ -8,6 +8,7 @@
 import argparse
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -19,7 +20,6 @@ from benchmarks.collection import DENSE_DIMENSIONS, PAPER_PHOTOS, SHAPES, collec
 from benchmarks.timing import run
 from tagrank_es import Ranker, Recipe, Settings, read_photos
 from tagrank_es.columns.batch import Batch, stable_hashes
-from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.concepts.precision import unit_rows
 from tagrank_es.engines.memory.corpus import MemoryCorpus
 from tagrank_es.methods.context import QueryContext
@@ -31,17 +31,17 @@ SAMPLE = 2_048
 STEPS = ("rank", "agreement", "faiss")
 
 
-def rank(shape: str) -> None:
+def rank(shape: str, sizes: Sequence[int]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         run("rank", collection(100, shape))  # Compiles.
         output = ("-o", Path(folder, "ranked.jsonl"))
-        small, large = (run("rank", collection(size, shape), *output) for size in SIZES)
-    print(f"{SIZES[0]:>9,} photos {small}")
-    print(f"{SIZES[1]:>9,} photos {large}: {large.seconds / small.seconds:.1f} times")
+        small, large = (run("rank", collection(size, shape), *output) for size in sizes)
+    print(f"{sizes[0]:>9,} photos {small}")
+    print(f"{sizes[1]:>9,} photos {large}: {large.seconds / small.seconds:.1f} times")
 
 
-def agreement(shape: str) -> None:
-    corpus = MemoryCorpus(Recipe().collect(read_photos(collection(SIZES[1], shape)))[0])
+def agreement(shape: str, size: int) -> None:
+    corpus = MemoryCorpus(Recipe().collect(read_photos(collection(size, shape)))[0])
     photos = corpus.batch.take(np.flatnonzero(corpus.batch.tags.sizes > 2)[:SAMPLE])
     for method in ("learned", "vote"):
         exact, pooled = (
@@ -56,10 +56,10 @@ def agreement(shape: str) -> None:
         print(f"{method}: the same first tag {same_first:.1%}, Kendall's tau {tau:.3f}")
 
 
-def beside_faiss() -> None:
+def beside_faiss(sizes: Sequence[int]) -> None:
     import faiss
 
-    for size in SIZES:
+    for size in sizes:
         batch = _clustered_vectors(size)
         corpus, queries, vectors = MemoryCorpus(batch), batch.take(np.arange(SAMPLE)), batch.vectors["visual"]
         for exact in (False, True):
@@ -97,21 +97,19 @@ def _clustered_vectors(size: int) -> Batch:
     vectors = centres[random.integers(500, size=size)] + random.standard_normal(
         (size, DENSE_DIMENSIONS), np.float32
     )
-    hashes, nothing = stable_hashes(ids), SparseRows.empty(size)
-    batch = Batch(ids, hashes, hashes, np.zeros(size, np.bool_), nothing, nothing, {}, {})
-    return replace(
-        batch, vectors={"visual": np.vstack([unit_rows(part) for part in np.array_split(vectors, 20)])}
-    )
+    hashes, units = stable_hashes(ids), np.vstack([unit_rows(part) for part in np.array_split(vectors, 20)])
+    return replace(Batch.bare(hashes, hashes), vectors={"visual": units})
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     parser.add_argument("--shape", choices=SHAPES, default="paper")
+    parser.add_argument("--photos", type=int, nargs=2, default=SIZES, metavar=("SMALL", "LARGE"))
     options = parser.parse_args()
     if "rank" in options.steps:
-        rank(options.shape)
+        rank(options.shape, options.photos)
     if "agreement" in options.steps:
-        agreement(options.shape)
+        agreement(options.shape, options.photos[1])
     if "faiss" in options.steps:
-        beside_faiss()
+        beside_faiss(options.photos)

@@ -210,7 +210,10 @@ class Index:
         """
         ids = [ids] if isinstance(ids, str) else ids
         with self._job(Pace() if recount else _BRIEFLY) as (state, definition):
-            return delete(state, definition, ids, owner, recount, keep_corrections)
+            removed: list[str] = []
+            deleted = delete(state, definition, ids, owner, recount, keep_corrections, removed.extend)
+            update_target(state, self.statistics, removed)
+            return deleted
 
     def correct(
         self, correction: Correction | Iterable[Correction], undo: bool = False, *, missing_ok: bool = False

@@ -97,7 +97,7 @@ class Ranking:
             provenance = Provenance(*self.stamp, now, photo.digest, owner in muted)
             fields.append(
                 ranking_fields(stored, None if private else self._scored(stored), provenance)
-                | rejected_field(() if private else tags, own_labels, owner in muted)
+                | rejected_field(tags, own_labels, owner in muted, private)
             )
         return [stored.photo for stored in rankings], fields
 

@@ -1,6 +1,6 @@
 """Removes photos: by id, by owner, or because the input no longer has them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -38,6 +38,7 @@ def delete(
     owner: str | None,
     recount: bool,
     keep_corrections: bool,
+    on_removal: Callable[[list[str]], object] = lambda ids: None,
 ) -> Deleted:
     """With `recount`, it ends with new statistics, so that nothing of the photos stays in those."""
     cluster, bulk, absent = state.cluster, writer(state, Pace()), AbsentPhotos(state, definition.token)
@@ -46,6 +47,7 @@ def delete(
     def remove(hits: list[Json]) -> int:
         if keep_corrections:
             _keep_corrections(absent, hits)
+        on_removal([hit["_id"] for hit in hits])
         return bulk.write_all([action("delete", hit["_id"]) for hit in hits])
 
     deleted = Deleted(0, [])

@@ -107,8 +107,9 @@ class Uploader:
         if photo.ranking:
             objects.append(photo.ranking)
         elif labels or muted:
-            tags = msgspec.json.decode(photo.document).get("tags", ())
-            objects.append(msgspec.json.encode(rejected_field(tags, labels, muted)))
+            document = msgspec.json.decode(photo.document)
+            rejected = rejected_field(document.get("tags", ()), labels, muted, document["private"])
+            objects.append(msgspec.json.encode(rejected))
         body = b"{%b}" % b",".join([json[1:-1] for json in objects])
         return (
             action("index", photo.id, body, indexed.version) if indexed else action("create", photo.id, body)

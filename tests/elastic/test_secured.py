@@ -7,12 +7,14 @@ from dataclasses import replace
 
 import pytest
 
+from tagrank_es import Correction
 from tagrank_es.elastic.connection import Connection
 from tagrank_es.elastic.errors import AccessError, ClusterError
 from tagrank_es.index.index import Index
-from tagrank_es.index.options import IngestOptions, RerankOptions, Target
+from tagrank_es.index.options import IngestOptions, RerankOptions, Slice, Target
 from tests.elastic.helpers import RECORDS, VOTE
 from tests.servers import Server, require
+from tests.stored.test_index import restore
 
 PASSWORD = "correct-horse"
 ROLES = {
@@ -61,16 +63,27 @@ def test_every_job_works_with_the_teams_role(connection):
     assert index.ingest(RECORDS[1:], IngestOptions(prune=True)).pruned == 1
     assert index.ingest(RECORDS).added == 1
     assert index.rerank(VOTE, RerankOptions(into=Target("photos-shop"))).copied.absent == 119
+    assert index.ingest([{"id": "new", "tags": ["dog"]}], IngestOptions(rank=True, shards=1)).ranked == 1
+    assert index.add({"id": "newer", "tags": ["dog"]}).tags
+    index.correct([Correction("reject", "new", "dog"), Correction("mute", owner="owner4")])
+    assert index.rerank(options=RerankOptions(slice=Slice(1, 2))).ranked
     assert index.delete([RECORDS[1]["id"]], owner="owner3").photos > 1
 
     reader = Index(replace(connection, user="reader"))
     assert reader.status().stale
     assert reader.search("dog").total
+    assert len(reader.corrections()) == 2
     assert reader.ranker().explain(RECORDS[0]["id"]).modalities
     assert len(reader.corpus().statistics().sample)
     for job in (lambda: reader.delete([RECORDS[0]["id"]]), reader.rerank, Index(connection, "theirs").status):
         with pytest.raises(AccessError, match="does not allow"):
             job()
+
+
+def test_a_migration_works_with_the_teams_role(connection):
+    index = restore(connection, "photos-old")
+    assert Index(replace(connection, user="reader"), index.name).status().format == 1
+    assert (index.rerank().ranked, index.status().format) == (60, 2)
 
 
 def test_tls_is_verified(connection):

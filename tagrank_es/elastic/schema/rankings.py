@@ -89,9 +89,10 @@ def correction_fields(labels: Labels, now: int) -> Json:
     return {"corrections": {"time": now, "labels": [{"tag": t, "grade": g} for t, g in labels.items()]}}
 
 
-def rejected_field(tags: Iterable[str], labels: Labels, muted: bool) -> Json:
-    """Which of a public photo's own tags no search may find it by."""
-    return {"rejected": [tag for tag in tags if not labels.get(tag, not muted)] if labels or muted else []}
+def rejected_field(tags: Iterable[str], labels: Labels, muted: bool, private: bool) -> Json:
+    """The tags, typed or not, by which no search may find the photo. Nothing of a private one is indexed."""
+    judged = dict.fromkeys([*tags, *labels]) if (labels or muted) and not private else ()
+    return {"rejected": [tag for tag in judged if not labels.get(tag, not muted)]}
 
 
 def _summary(photo: RankedPhoto, scored: Mapping[str, float]) -> Json:
