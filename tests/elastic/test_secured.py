@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from tagrank_es import Correction
+from tagrank_es import Correction, Sync
 from tagrank_es.elastic.connection import Connection
 from tagrank_es.elastic.errors import AccessError, ClusterError
 from tagrank_es.index.index import Index
@@ -78,6 +78,11 @@ def test_every_job_works_with_the_teams_role(connection):
     for job in (lambda: reader.delete([RECORDS[0]["id"]]), reader.rerank, Index(connection, "theirs").status):
         with pytest.raises(AccessError, match="does not allow"):
             job()
+
+    index.cluster.request("PUT", ["photos-shop", "_doc", "theirs"], {"tags": ["dog"]})
+    assert Sync(index, "photos-shop").run().written == 1
+    index.cluster.request("DELETE", ["photos-shop", "_doc", "theirs"])
+    assert Sync(index).run().deleted == 1
 
 
 def test_a_migration_works_with_the_teams_role(connection):

@@ -64,3 +64,9 @@ class Lease:
             document, version = hasty.get(self._name)
             if document is None or document["purpose"] in (None, self._purpose):
                 hasty.swap(self._name, {"purpose": purpose}, version)
+
+
+def is_held(state: State, name: str) -> bool:
+    """Whether a job has the lease, or was killed while it had it."""
+    document, _ = state.get(f"lease-{name}")
+    return document is not None and document["purpose"] is not None
