@@ -1,114 +1,149 @@
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-import msgspec
 import typer
 from tqdm import tqdm
 
-from tagrank_es.cli.console import Outcome, say
-from tagrank_es.cli.inputs import InputOptions, Inputs, vector_model_for, with_pictures
-from tagrank_es.cli.ranking import RankingOptions, RecipeOptions, Threads
-from tagrank_es.cli.voters import REPEATED
+from tagrank_es.cli.console import Outcome
+from tagrank_es.cli.inputs import OptionalInputs
+from tagrank_es.cli.reports import CollectionOptions, ReportOptions
 from tagrank_es.errors import SettingsError
-from tagrank_es.runtime.files import replacing
+from tagrank_es.readers.index_url import is_url
 
-_File = Path | None
+if TYPE_CHECKING:
+    from tagrank_es.evaluation.results import Evaluation
+    from tagrank_es.evaluation.search.results import SearchEvaluation
+
+
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
 
 
 @dataclass
-class EvaluationOptions:
+class LabelOptions:
     labels: Annotated[
-        _File,
-        typer.Option(metavar="FILE", help="Columns id, tag and grade: 1 (irrelevant) to 5, or 0 and 1."),
+        Path | None, _option("FILE", "Columns id, tag and grade: 1 (irrelevant) to 5, or 0 and 1.")
     ] = None
-    judged: Annotated[
-        _File, typer.Option(metavar="FILE", help="Labels of 0 and 1, to measure tag search.")
-    ] = None
+    judged: Annotated[Path | None, _option("FILE", "Labels of 0 and 1, to measure tag search.")] = None
     second_labels: Annotated[
-        _File, typer.Option(metavar="FILE", help="Another's labels of the same tags, for Cohen's kappa.")
+        Path | None, _option("FILE", "Another's labels of the same tags, for Cohen's kappa.")
     ] = None
     methods: Annotated[
-        str,
-        typer.Option(
-            metavar="LIST",
-            help="The methods to compare. [default: all that the data allows]",
-            show_default=False,
-        ),
-    ] = ""
-    depths: Annotated[str, typer.Option(metavar="LIST", help="Each n of NDCG@n and P@n.")] = "1,3,5"
-    report: Annotated[
-        _File, typer.Option(metavar="FILE.html", help="Write a page with plots of methods, fusions and k.")
+        str | None, _option("LIST", "The methods to compare. [default: all that the data allows]")
     ] = None
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")] = False
+    depths: Annotated[str | None, _option("LIST", "Each n of NDCG@n and P@n. [default: 1,3,5]")] = None
+
+    def run(
+        self, inputs: list[str], options: CollectionOptions, sweep: bool, outcome: Outcome
+    ) -> "Evaluation":
+        from tagrank_es.evaluation.evaluate import evaluate
+
+        if not inputs:
+            raise SettingsError(
+                "name the photos as INPUT, or give --queries to measure the search of an index"
+            )
+        if options.corrections or options.connection.typed:
+            raise SettingsError(
+                "--corrections and --es count in search alone, so they need --queries or --qrels"
+            )
+        depths = _items("1,3,5" if self.depths is None else self.depths)
+        if not (depths and all(depth.isdecimal() and len(depth) < 5 for depth in depths)):
+            raise SettingsError(
+                f"--depths takes whole numbers from 1 to 9,999, as in 1,3,5, not {self.depths!r}"
+            )
+        return evaluate(
+            options.reading.read(inputs, outcome),
+            options.ranking.settings(),
+            labels=self.labels,
+            judged=self.judged,
+            second_labels=self.second_labels,
+            methods=_items(f"{options.ranking.method or ''},{self.methods or ''}"),
+            depths=list(map(int, depths)),
+            sweep=sweep,
+            recipe=options.concepts.recipe(),
+            threads=options.threads,
+            feedback=outcome.feedback(),
+            progress=_progress,
+        )
+
+
+@dataclass
+class QueryOptions:
+    queries: Annotated[
+        Path | None, _option("FILE", "Measure search, on columns query and ids, or query, id and grade.")
+    ] = None
+    qrels: Annotated[Path | None, _option("FILE", "Measure search, on TREC's judgements.")] = None
+    topics: Annotated[Path | None, _option("FILE", "The text of each query in --qrels.")] = None
+    judged_photos: Annotated[
+        Path | None, _option("FILE", "The ids that were judged, one a line. Other results are skipped.")
+    ] = None
+    template: Annotated[
+        Path | None, _option("FILE", "Your own query as JSON, with {{query}} for the typed text.")
+    ] = None
+    template_index: Annotated[
+        str | None, _option("INDEX", "Where to run it: a URL, or a name on the cluster of --es.")
+    ] = None
+    template_id: Annotated[str | None, _option("FIELD", "The photo's id in that index. [default: _id]")] = (
+        None
+    )
+
+    def run(self, inputs: list[str], options: CollectionOptions, outcome: Outcome) -> "SearchEvaluation":
+        from tagrank_es.evaluation.search.evaluate import evaluate_search
+        from tagrank_es.evaluation.search.template import QueryTemplate
+
+        if not (judgements := self.queries or self.qrels) or (self.queries and self.qrels):
+            raise SettingsError("to measure search, give either --queries or --qrels")
+        for option, needed in (
+            ("qrels", "topics"),
+            ("topics", "qrels"),
+            ("template", "template_index"),
+            ("template_index", "template"),
+            ("template_id", "template"),
+        ):
+            if getattr(self, option) and not getattr(self, needed):
+                raise SettingsError(f"--{option} needs --{needed}".replace("_", "-"))
+        template = None
+        if self.template and (index := self.template_index):
+            cluster = None if is_url(index) else options.connection.connection()
+            template = QueryTemplate(self.template, index, cluster, self.template_id)
+        photos, more = options.source(inputs, outcome)
+        return evaluate_search(
+            photos,
+            judgements,
+            topics=self.topics,
+            judged_photos=self.judged_photos,
+            template=template,
+            **more,
+        )
 
 
 def evaluate(
-    inputs: Inputs,
+    inputs: OptionalInputs = None,
     *,
-    options: EvaluationOptions,
-    ranking: RankingOptions,
-    concepts: RecipeOptions,
-    reading: InputOptions,
-    threads: Threads = None,
+    tags: LabelOptions,
+    search: QueryOptions,
+    output: ReportOptions,
+    options: CollectionOptions,
 ) -> None:
-    """Compare methods on your labels or, with none, by planting and hiding tags."""
-    from tagrank_es.evaluation.comparison import MethodComparison
-    from tagrank_es.evaluation.evaluate import Evaluation
-    from tagrank_es.evaluation.report import report
-    from tagrank_es.evaluation.tables import tables
-
-    _check_report(options.report)
-    evaluation = Evaluation(
-        comparison=MethodComparison(
-            ranking.settings(), _items(f"{ranking.method or ''},{options.methods}"), threads, _progress
-        ),
-        recipe=concepts.recipe(),
-        labels=options.labels,
-        judged=options.judged,
-        second_labels=options.second_labels,
-        depths=_depths(options.depths),
-        sweep=options.report is not None,
-    )
-    outcome = Outcome()
-    # Opened first, so that a path that cannot be written fails before the work.
-    with replacing(options.report) if options.report else nullcontext() as page:
-        findings = evaluation.run(
-            with_pictures(reading.read(inputs, outcome), vector_model_for(ranking.settings()), outcome)
+    """Compare ranking methods, with labels or without; or with --queries, compare searches."""
+    outcome, files = Outcome(), inputs or []
+    if search == QueryOptions():
+        found = output.show(
+            lambda: tags.run(files, options, bool(output.report), outcome), options.subject(files)
         )
-        if page:
-            # Just the names: a report gets passed around, and a path or URL can hold what is private.
-            page.write(
-                report(findings, ", ".join(Path(name).name for name in inputs)).encode(errors="replace")
-            )
-    if options.as_json:
-        print(msgspec.json.encode(findings).decode())
+        left_out = f"; the data does not allow {', '.join(found.left_out)}" if found.left_out else ""
+        outcome.finish(f"evaluated on {found.photos:,} photos{left_out}")
+    elif tags == LabelOptions():
+        searched = output.show(lambda: search.run(files, options, outcome), options.subject(files))
+        outcome.finish(f"evaluated {len(searched.queries):,} queries on {searched.photos:,} photos")
     else:
-        print(*("\n".join(table.lines()) for table in tables(findings)), sep="\n\n")
-    for warning in findings.warnings:
-        say(f"warning: {warning}")
-    outcome.counts[REPEATED] += findings.repeated
-    left_out = f"; the data does not allow {', '.join(findings.left_out)}" if findings.left_out else ""
-    outcome.finish(f"evaluated on {findings.photos:,} photos{left_out}")
+        raise SettingsError("measure either search (--queries, --qrels) or tag order (--labels, --methods)")
 
 
 def _items(listed: str) -> list[str]:
-    return list(dict.fromkeys(listed.lower().replace(",", " ").split()))
-
-
-def _depths(listed: str) -> list[int]:
-    items = _items(listed)
-    if not (items and all(item.isdecimal() and len(item) < 5 and int(item) for item in items)):
-        raise SettingsError(f"--depths takes whole numbers from 1 to 9,999, as in 1,3,5, not {listed!r}")
-    return sorted(set(map(int, items)))
-
-
-def _check_report(path: Path | None) -> None:
-    """A slip, such as naming the labels, must not replace a file of data."""
-    if path and path.suffix.lower() not in (".html", ".htm"):
-        raise SettingsError(f"the report is a web page, so its name must end in .html, unlike {path}")
+    return listed.lower().replace(",", " ").split()
 
 
 def _progress(methods: Sequence[str]) -> Iterable[str]:

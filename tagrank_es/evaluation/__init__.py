@@ -1,1 +1,1 @@
-"""How good a ranking is: by labels, or by planting and hiding tags."""
+"""Measures rankings and search, audits a collection's tags, and chooses tags for people to review."""

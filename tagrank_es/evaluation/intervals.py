@@ -25,8 +25,19 @@ class Estimate(Struct):
 
 
 class Comparison(Struct):
-    count: int  # Of the photos, tags or owners that each mean is over.
+    count: int  # Of the photos, tags, owners or queries that each mean is over.
     methods: dict[str, Estimate]  # Best first.
+
+    def rows(self, measure: str, heading: str = "Method") -> list[list[str]]:
+        """As a table, with the header first."""
+        rows = [[heading, measure, "95% interval", "Against best", "95% interval", "Verdict"]]
+        for place, (name, found) in enumerate(self.methods.items()):
+            verdict = "behind" if found.is_behind else "too close"
+            against = [f"{found.difference:+.3f}", _span(found.difference_interval, "+"), verdict]
+            rows.append(
+                [name, f"{found.mean:.3f}", _span(found.interval), *(against if place else ["", "", "best"])]
+            )
+        return rows
 
 
 def compare(values: Mapping[str, Floats]) -> Comparison:
@@ -47,3 +58,7 @@ def compare(values: Mapping[str, Floats]) -> Comparison:
         for mean, draws in zip(means, resampled.T, strict=True)
     ]
     return Comparison(count, dict(zip(names, estimates, strict=True)))
+
+
+def _span(interval: Interval, sign: str = "") -> str:
+    return "-" if interval is None else " to ".join(f"{end:{sign}.3f}" for end in interval)

@@ -7,6 +7,10 @@ from typing import NamedTuple
 
 from tagrank_es.evaluation.intervals import Comparison
 
+PLOT_LEGEND = (
+    "In a plot, a dot is a mean and its bar a 95% interval. "
+    "Blue marks the best, and any that a paired bootstrap cannot tell from it."
+)
 _WIDTH, _LEFT, _RIGHT = 760, 150, 700
 _ROW = 24
 _LABEL_HEIGHT = 15

@@ -1,7 +1,11 @@
 import json
 
+import polars as pl
 import pytest
+from PIL import Image
 
+from tagrank_es import InputError, ReadOptions, Settings, read_photos
+from tagrank_es.evaluation.evaluate import evaluate as evaluate_methods
 from tagrank_es.sample.photos import sample_photos
 from tagrank_es.writers import write_records
 
@@ -61,9 +65,30 @@ def test_judgements_given_as_labels_measure_search(evaluate):
         ("--methods best", "method must be one of"),
         ("--labels grades.tsv --method nvlv --report out.html", "nvlv needs `vectors.visual`"),
         ("--judged grades.tsv", "--judged takes 0 and 1"),
+        ("--queries grades.tsv --labels grades.tsv", "measure either search"),
+        ("--qrels grades.tsv", "--qrels needs --topics"),
         ("--report grades.tsv", "must end in .html"),
     ],
 )
 def test_refusals(evaluate, folder, line, cause):
     assert cause in evaluate(line, status=1).stderr
     assert not (folder / "out.html").exists()
+
+
+def test_the_library_takes_a_frame_and_labels_in_a_dictionary():
+    frame = pl.DataFrame({"id": ["1", "2"], "tags": [["nikon", "Dog"], ["2013", "dog"]]})
+    found = evaluate_methods(frame, labels={1: {"DOG": 5, "nikon": 1}}, methods="owner-order")
+    assert found.measures["p@1"].methods["owner-order"].mean == 0 and not found.warnings
+    assert "1 graded photos" in found.text() and "<svg" in found.html()
+    with pytest.raises(InputError, match="labels: give grades"):
+        evaluate_methods(frame, labels={"1": {"dog": 5, "nikon": 0}})
+
+
+def test_image_files_are_read_as_rank_reads_them(tmp_path):
+    for number, colour in enumerate(["red", "red", "blue"]):
+        Image.new("RGB", (32, 32), colour).save(tmp_path / f"{number}.jpg")
+    rows = [f"{number},{number}.jpg,{tags}" for number, tags in enumerate(["sea;rose", "rose", "sea"])]
+    (tmp_path / "photos.csv").write_text("\n".join(["id,image,tags", *rows]))
+    photos = read_photos(tmp_path / "photos.csv", options=ReadOptions(images=tmp_path, tag_separator=";"))
+    found = evaluate_methods(photos, Settings(k=1), labels={"0": {"rose": 5, "sea": 1}}, methods=["nvlv"])
+    assert found.measures["ndcg"].methods["nvlv"].mean == 1

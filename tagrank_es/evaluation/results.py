@@ -1,10 +1,12 @@
-"""All that an evaluation found. `tagrank evaluate --json` prints it."""
+"""What an evaluation of ranking methods found. `tagrank evaluate --json` prints it."""
 
 from msgspec import Struct
 
+from tagrank_es.evaluation import report
 from tagrank_es.evaluation.agreement import Agreement
 from tagrank_es.evaluation.coverage import Coverage
 from tagrank_es.evaluation.intervals import Comparison
+from tagrank_es.evaluation.pages import as_text
 from tagrank_es.photo import Modality
 
 
@@ -14,7 +16,9 @@ class Sweeps(Struct):
     ks: dict[str, dict[int, float]]
 
 
-class Findings(Struct):
+class Evaluation(Struct):
+    """What `evaluate` found. `measures` compares the methods by each measure, such as "ndcg" or "map"."""
+
     photos: int
     k: int
     min_score: float | None
@@ -26,3 +30,11 @@ class Findings(Struct):
     sweeps: Sweeps | None = None
     left_out: dict[str, str] = {}  # Methods that the data does not allow, and why.
     warnings: list[str] = []
+
+    def text(self) -> str:
+        """The tables that `tagrank evaluate` prints."""
+        return as_text(report.tables(self))
+
+    def html(self, subject: str = "Your photos") -> str:
+        """One page with the tables and plots. `subject` names the collection."""
+        return report.html(self, subject)
