@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -13,8 +13,6 @@ from tagrank_es.photo import Photo
 from tagrank_es.readers import ReadOptions, read_photos
 from tagrank_es.readers.options import DateOrder
 from tagrank_es.readers.tables.tags import SEPARATORS
-from tagrank_es.settings import Settings
-from tagrank_es.vision import DEFAULT_MODEL, DESCRIPTOR
 
 _INPUT = typer.Argument(
     metavar="INPUT...",
@@ -84,46 +82,6 @@ class InputOptions:
             *sources, options=self.options(), on_reject=outcome.reject, on_notice=say, skipped=outcome.counts
         )
         return progress(photos, "reading")
-
-
-@dataclass
-class VisionOptions:
-    vision: Annotated[
-        bool | None,
-        typer.Option(
-            "--vision/--no-vision",
-            help="Describe image files with a model. [default: where the vision extra is installed]",
-            show_default=False,
-        ),
-    ] = None
-    vision_model: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help=f"That model's name or folder. [default: {DEFAULT_MODEL}]"),
-    ] = None
-
-    def setting(self) -> str | Literal[False] | None:
-        """As `Settings.vision`."""
-        if self.vision is False and self.vision_model:
-            raise SettingsError("--no-vision and --vision-model contradict each other")
-        return False if self.vision is False else self.model()
-
-    def model(self) -> str | None:
-        return self.vision_model or (DEFAULT_MODEL if self.vision else None)
-
-
-def with_pictures(photos: Iterable[Photo], vector_model: str | None, outcome: Outcome) -> Iterable[Photo]:
-    """Image files get vectors from that model, which may be the colour and texture descriptor."""
-    if vector_model is None:
-        return photos
-    from tagrank_es.vision.extract import with_visuals
-
-    return with_visuals(
-        photos, None if vector_model == DESCRIPTOR else vector_model, on_reject=outcome.reject
-    )
-
-
-def vector_model_for(settings: Settings) -> str | None:
-    return settings.vision or (DESCRIPTOR if settings.method == "nvlv" else None)
 
 
 def _fields(pairs: list[str]) -> dict[str, str]:

@@ -1,8 +1,8 @@
 """The options that decide a ranking, and how concepts are made."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -23,6 +23,23 @@ Threads = Annotated[int | None, typer.Option(min=1, max=1_024, help="Threads to 
 
 
 @dataclass
+class VisionOptions:
+    vision: Annotated[
+        bool | None,
+        _option("--vision/--no-vision", help="Use an image-text model. [default: on image files]"),
+    ] = None
+    vision_model: Annotated[
+        str | None, _option(metavar="NAME", help=f"That model's name or folder. [default: {DEFAULT_MODEL}]")
+    ] = None
+
+    def setting(self) -> str | Literal[False] | None:
+        """As `Settings.vision`."""
+        if self.vision is False:
+            return False
+        return self.vision_model or (DEFAULT_MODEL if self.vision else None)
+
+
+@dataclass(kw_only=True)
 class RankingOptions:
     """Each is None unless it was given, so that an index's stored settings can fill in the rest."""
 
@@ -62,25 +79,16 @@ class RankingOptions:
         Path | None, _option(metavar="FILE", help="Your own synonyms, in Solr's format, and kinds.")
     ] = None
     model: Annotated[Path | None, _option(metavar="FILE", help="A model from 'tagrank train'.")] = None
-    vision: Annotated[
-        bool | None,
-        _option("--vision/--no-vision", help="Use an image-text model. [default: on image files]"),
-    ] = None
-    vision_model: Annotated[
-        str | None, _option(metavar="NAME", help=f"That model's name or folder. [default: {DEFAULT_MODEL}]")
-    ] = None
+    vision: VisionOptions
 
     def given(self) -> dict[str, Any]:
         """The fields of `Settings` that the command line sets."""
-        given = {
-            field.name: value for field in fields(self) if (value := getattr(self, field.name)) is not None
-        }
+        options = vars(self) | {"vision": self.vision.setting()}
+        given = {name: value for name, value in options.items() if value is not None}
         if self.method:
             given["method"] = self.method.lower()
         if self.keep:
             given["keep"] = frozenset(read_lines(self.keep))
-        if given.pop("vision_model", None) or self.vision is not None:
-            given["vision"] = self.vision is not False and (self.vision_model or True)
         return given
 
     def settings(self) -> Settings:

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from tagrank_es.columns.batch import Batch
     from tagrank_es.ranker import Ranker
 
-REPEATED = "replaced by a later record with the same id"
-
 
 @dataclass
 class RankerOptions:

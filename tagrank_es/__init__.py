@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from tagrank_es.errors import SettingsError as SettingsError
     from tagrank_es.errors import TagrankError as TagrankError
     from tagrank_es.errors import UnknownPhotoError as UnknownPhotoError
+    from tagrank_es.evaluation.audit.audit import audit as audit
+    from tagrank_es.evaluation.evaluate import evaluate as evaluate
+    from tagrank_es.evaluation.review import review_queue as review_queue
+    from tagrank_es.evaluation.search.evaluate import evaluate_search as evaluate_search
+    from tagrank_es.evaluation.search.template import QueryTemplate as QueryTemplate
     from tagrank_es.index.index import Index as Index
     from tagrank_es.index.options import IngestOptions as IngestOptions
     from tagrank_es.index.options import Pace as Pace
@@ -59,6 +64,11 @@ _NAMES = {
     "elastic.connection": "Connection",
     "elastic.errors": "ClusterError UnavailableError AccessError MissingIndexError UnsuitableIndexError",
     "errors": "TagrankError InputError RecordError SettingsError UnknownPhotoError MissingExtraError",
+    "evaluation.audit.audit": "audit",
+    "evaluation.evaluate": "evaluate",
+    "evaluation.review": "review_queue",
+    "evaluation.search.evaluate": "evaluate_search",
+    "evaluation.search.template": "QueryTemplate",
     "index.index": "Index",
     "index.options": "IngestOptions RerankOptions Pace Slice Target",
     "index.sync.options": "SyncOptions WatchOptions Synced",

@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from tagrank_es.cli.console import Outcome, say
-from tagrank_es.cli.inputs import InputOptions, Inputs, VisionOptions
+from tagrank_es.cli.inputs import InputOptions, Inputs
 from tagrank_es.cli.outputs import RecordOutput
+from tagrank_es.cli.ranking import VisionOptions
 from tagrank_es.photo import Photo
 from tagrank_es.runtime.files import read_lines
 from tagrank_es.writers import write_records
@@ -16,7 +17,7 @@ def extract(
     inputs: Inputs,
     *,
     output: RecordOutput = None,
-    seeing: VisionOptions,
+    vision: VisionOptions,
     concepts: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The visual concepts to look for, one a line.")
     ] = None,
@@ -40,12 +41,12 @@ def extract(
             outcome.counts["from image files"] += bool(photo.file)
             yield photo
 
-    model = model_for_files(seeing.setting())
+    model = model_for_files(vision.setting())
     vocabulary = read_lines(concepts) if concepts else None
     photos = with_visuals(reading.read(inputs, outcome), model, vocabulary, outcome.reject)
     if places:
         photos = with_geo_concepts(photos, Places.load(places))
     write_records(counted(photos), output)
-    if outcome.counts["from image files"] and not model and seeing.setting() is None:
+    if outcome.counts["from image files"] and not model and vision.setting() is None:
         say(NOT_LOOKED_AT)
     outcome.finish(f"{written:,} records written")
