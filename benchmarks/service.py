@@ -3,6 +3,7 @@
     python -m benchmarks.service [--shape NAME] [--photos N] [--steps request batch crowd]
     python -m benchmarks.service --input FILE            a collection of your own
     python -m benchmarks.service --es URL [--keep]       over an index, beside the baseline
+    python -m benchmarks.service --es URL --steps busy   while the index takes writes
 
 With --es it fills the index that --index names and one for the baseline, and deletes both at the end
 unless --keep is given. CPU times are printed too, since on a busy machine they say more than the clock does.
@@ -16,7 +17,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection, HTTPException
-from itertools import cycle
+from itertools import cycle, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -30,7 +31,7 @@ from benchmarks.collection import PAPER_PHOTOS, SHAPES, collection
 from benchmarks.elastic import drop, server_cpu, timed
 from benchmarks.elastic_baseline import Baseline, documents
 from benchmarks.service_process import ServiceProcess
-from tagrank_es import Index, Photo, read_photos
+from tagrank_es import Index, Photo, Settings, read_photos
 from tagrank_es.elastic.errors import MissingIndexError
 from tagrank_es.runtime.parallel import chunks
 from tagrank_es.service.bodies import MAX_BATCH
@@ -129,6 +130,19 @@ class Benchmark:
         if errors:
             sys.exit(f"errors: {dict(errors)}")
 
+    def busy(self) -> None:
+        """Requests while another program adds 100 photos a second to the index, and ranks them."""
+        index, end = self.options.served, time.monotonic() + self.options.seconds
+        added = [replace(photo, id=f"added-{photo.id}") for photo in self.photos]
+        with ThreadPoolExecutor() as pool:
+            asking = pool.submit(self._ask, cycle(self.records), end)
+            for some in takewhile(lambda _: time.monotonic() < end, chunks(added, 100)):
+                time.sleep(max(1 - timed(index.add_many, some), 0))
+        index.delete([photo.id for photo in added])
+        times, errors = asking.result()
+        median, tail = np.percentile(times, [50, 99]) * 1e3
+        print(f"one photo amid writes: median {median:.2f} ms, p99 {tail:.0f} ms, {errors.total()} errors")
+
     def _ask(self, records: Iterator[bytes], end: float) -> tuple[list[float], Counter[str]]:
         client, times, errors = Client(self.service.url), [], Counter[str]()
         while time.monotonic() < end:
@@ -142,7 +156,7 @@ class Benchmark:
     def _cpu(self) -> float:
         """The seconds so far of this client, the service and Elasticsearch together."""
         spent = time.process_time() + sum(psutil.Process(self.service.process.pid).cpu_times()[:2])
-        return spent + (server_cpu(self.options.cluster) if self.options.es else 0)
+        return spent + (server_cpu(self.options.served.cluster) if self.options.es else 0)
 
 
 def fill(index: Index, file: Path) -> None:
@@ -161,9 +175,9 @@ def main(options: argparse.Namespace) -> None:
         fill(index, options.input)
         if "request" in options.steps:
             baseline = Baseline(options.es, f"{index.name}-baseline", options.input)
-        voters, options.cluster = ["--es", options.es, "--index", index.name], index.cluster
+        voters, options.served = ["--es", options.es, "--index", index.name], index
     start = time.perf_counter()
-    with ServiceProcess(*voters) as service:
+    with ServiceProcess(*voters, "--method", options.method) as service:
         print(f"listening after {time.perf_counter() - start:.1f} s")
         benchmark = Benchmark(service, baseline, options)
         for step in options.steps:
@@ -182,7 +196,8 @@ if __name__ == "__main__":
     parser.add_argument("--input", type=Path)
     parser.add_argument("--shape", choices=SHAPES, default="paper")
     parser.add_argument("--photos", type=int, default=PAPER_PHOTOS)
-    parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
+    parser.add_argument("--steps", nargs="+", choices=(*STEPS, "busy"), default=STEPS)
+    parser.add_argument("--method", default=Settings.method)
     parser.add_argument("--requests", type=int, default=500)
     parser.add_argument("--warming", type=int, default=2_000, help="requests before the timed ones")
     parser.add_argument("--clients", type=int, default=32)

@@ -26,24 +26,28 @@ def voters(index, retriever, pool=None):
     return index.corpus().nearest(BATCH, [Search("visual", retriever, 10, np.ones(40, bool), pool)])[0]
 
 
+def hashes(found):
+    return found.table.hashes[found.handles]
+
+
 @pytest.mark.parametrize("pool", [None, HASH_LIMIT // 2])
 @pytest.mark.parametrize(("retriever", "least"), [("knn", 0.95), ("mlt", 0.3)])
 def test_approximate_retrievers_find_the_exact_voters(dense, retriever, least, pool):
     exact, found = voters(dense, "sparse", pool), voters(dense, retriever, pool)
-    assert np.mean([np.isin(*pair).mean() for pair in zip(exact.handles, found.handles, strict=True)]) > least
+    assert np.mean([np.isin(*pair).mean() for pair in zip(hashes(exact), hashes(found), strict=True)]) > least
     assert (found.found == 10).all()
     assert all(len({*owners, own}) == 11 for owners, own in zip(found.owners, BATCH.owners, strict=True))
-    assert pool is None or found.handles.max() < pool
+    assert pool is None or hashes(found).max() < pool
     assert found.similarities.max() <= 1
 
 
 def test_knn_over_concepts_goes_through_their_projections(dense, monkeypatch):
     exact, found = voters(dense, "sparse"), voters(dense, "knn")
-    same = exact.handles == found.handles
+    same = hashes(exact) == hashes(found)
     assert (exact.similarities[same] == found.similarities[same]).all()
     shifted = project(BATCH.concepts["visual"].renamed(lambda name: f"not {name}"))
     monkeypatch.setattr("tagrank_es.elastic.engine.neighbours.project", lambda _: shifted)
-    assert (voters(dense, "knn").handles == exact.handles).mean() < same.mean()
+    assert (hashes(voters(dense, "knn")) == hashes(exact)).mean() < same.mean()
 
 
 def test_a_projection_keeps_cosines_and_depends_on_its_photo_alone():

@@ -35,7 +35,7 @@ export async function photoView(id, onClose, signal) {
   function show(tag) {
     shown = tag;
     for (const part of [orders, suggestions, voters, region]) part.highlight(tag);
-    why.replaceChildren(...reasons(tag, photo), verdictButtons(id, tag.tag, corrections));
+    why.replaceChildren(...reasons(tag, photo, verdictButtons(id, tag.tag, corrections)));
   }
   function choose(tag) {
     show(tag);
@@ -48,12 +48,13 @@ export async function photoView(id, onClose, signal) {
   }
   if (shown) show(shown);
 
+  const own = listed.length ? orders.element : el("p.quiet", {}, "This photo has no tags.");
   const element = el(
     "article",
     { tabIndex: -1 },
     heading(photo, muteButton(photo, corrections), onClose),
-    el("div.subject", {}, frame, region.element, suggestions.element, inferredView(photo), removal),
-    listed.length ? orders.element : el("p.quiet", {}, "This photo has no tags."),
+    el("div.subject", {}, frame, region.element),
+    el("div.tags", {}, own, suggestions.element, inferredView(photo, suggested), removal),
     why,
     voters.element,
   );
@@ -72,7 +73,7 @@ function firstChoice(tags) {
 }
 
 function heading({ id, title, url, owner, location }, mute, onClose) {
-  const facts = [title && id, owner && `by ${owner}`, location && `${location.lat}, ${location.lon}`];
+  const facts = [title && `photo ${id}`, owner && `by ${owner}`, location && `${location.lat}, ${location.lon}`];
   return el(
     "header",
     {},
@@ -98,14 +99,15 @@ function suggestionsView(tags, onChoose) {
   };
 }
 
-function inferredView({ inferred = {} }) {
+function inferredView({ inferred = {} }, suggested) {
   const chips = Object.entries(inferred)
+    .filter(([key]) => !suggested.some(({ tag }) => tag.toLowerCase() === key))
     .slice(0, SUGGESTIONS)
     .map(([q, probability]) => el("a.chip", { href: linkTo({ q }) }, scored(q, probability)));
   return chipSection("section.inferred", "Search also finds it by", chips);
 }
 
-function reasons({ tag, score, kind, removed, tallies, reasons }, photo) {
+function reasons({ tag, score, kind, removed, tallies, reasons }, photo, verdicts) {
   const votes = tallies.map(({ modality, votes, prior }) =>
     el("tr", {}, el("th", {}, modality), el("td", {}, `${votes}`), el("td", {}, prior.toFixed(1))),
   );
@@ -114,14 +116,15 @@ function reasons({ tag, score, kind, removed, tallies, reasons }, photo) {
     {},
     ["", "votes", "by chance"].map((label) => el("th", {}, label)),
   );
-  const verdict = score === null ? " has no score" : ` scores ${scoreText(score)}`;
+  const outcome = score === null ? " has no score" : ` scores ${scoreText(score)}`;
   const notes = [
     `Its kind is ${kind}.`,
     removed && "It is removed from the photo’s tags.",
     storedNote(tag, score, photo),
   ];
   return [
-    el("h4", {}, "Why ", el("b", {}, text(tag)), verdict),
+    el("h4", {}, "Why ", el("b", {}, text(tag)), outcome),
+    verdicts,
     el(
       "ul",
       {},

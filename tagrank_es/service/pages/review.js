@@ -61,7 +61,7 @@ export async function reviewView(signal) {
   addEventListener("keydown", (event) => isShortcut(event) && press(event), { signal });
   draw();
   const readOnly = !service.writable && el("p.warning", {}, "To give verdicts, start the service with --allow-writes.");
-  const review = el("section.side", {}, readOnly, card, el("div.verdicts", {}, buttons, progress), upcoming);
+  const review = el("section.side", {}, readOnly, card, el("div.verdicts.answers", {}, buttons, progress), upcoming);
   return el("div.review", {}, review, gain.element);
 }
 

@@ -59,7 +59,7 @@ function summary({ total, tags, missing, matches, mixed }, tagged) {
     "p.summary",
     {},
     `${count(total, "photo")} ${tagged ? "tagged" : "for"} `,
-    listed(tags),
+    listed(tags.filter((tag) => !missing.includes(tag))),
     missing.length && el("span.warning", {}, "Nothing matches ", listed(missing), "."),
     unranked && el("span.warning", {}, "Some are not ranked yet: run tagrank rerank."),
     mixed && el("span.warning", {}, "They were ranked with different settings: let tagrank rerank finish."),

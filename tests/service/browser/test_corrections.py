@@ -43,6 +43,7 @@ def test_the_review_takes_one_key_a_verdict_and_can_skip_and_undo(page, writable
         ("confirm", first["photo"]["id"]),
         ("reject", third["photo"]["id"]),
     }
+    expect(page.get_by_role("button", name="Yes")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     with page.expect_download() as download:
         page.get_by_text("Export the corrections").click()

@@ -1,7 +1,6 @@
 """The inspector's search."""
 
 import json
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -63,7 +62,8 @@ def test_each_badge_is_the_photos_own_score_for_one_tag(page, records, method):
 
 def test_free_text_says_why_a_photo_matched_and_which_word_found_nothing(page, memory):
     page.goto(f"{memory.url}/#q=dogs+zqxv")
-    expect(page.locator("#results")).to_contain_text(re.compile("matches zqxv"))
+    expect(page.locator(".summary")).to_contain_text("photos for dogs")
+    expect(page.locator(".summary .warning")).to_have_text("Nothing matches zqxv.")
     page.goto(f"{memory.url}/#q=dogs&n=200")
     expect(page.locator(".relevance .from-tag bdi").first).to_have_text("dog")
     expect(page.locator(".relevance .from-inferred").first).to_contain_text("inferred")
