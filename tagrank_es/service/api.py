@@ -1,15 +1,16 @@
 """What a service serves, and the operator's choices about it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from tagrank_es.errors import SettingsError
+from tagrank_es.errors import SettingsError, UnknownPhotoError
 from tagrank_es.index.index import Index
 from tagrank_es.photo import Photo, tag_key
 from tagrank_es.ranker import Ranker
+from tagrank_es.results import Deleted, RankedPhoto
 from tagrank_es.service.options import ServiceOptions
 from tagrank_es.service.views import Views
 
@@ -44,6 +45,22 @@ class Api:
         self.ranks_on_demand = self.engine == "memory" and (
             self.ranker.corpus.statistics().photos > RANKED_AT_START
         )
+        self.has_withdrawn_voters = False  # Whether deleted or replaced photos may still vote in memory.
+
+    def add(self, photo: Photo) -> RankedPhoto:
+        """Add a photo, or replace the one with its id."""
+        replaces = self.engine == "memory" and self._has(photo.id)
+        ranked = self.collection.add(photo)
+        self.has_withdrawn_voters |= replaces
+        return ranked
+
+    def delete(self, ids: Sequence[str]) -> Deleted:
+        """Remove photos. An index's tags are not counted anew, which would take seconds in a large one."""
+        if isinstance(self.collection, Index):
+            return self.collection.delete(ids, recount=False)
+        deleted = self.collection.delete(ids)
+        self.has_withdrawn_voters |= deleted.photos > 0
+        return deleted
 
     def check(self) -> None:
         """Raises a `ClusterError` unless the photos can be reached now."""
@@ -55,6 +72,12 @@ class Api:
         if self.ranks_on_demand:
             return self._sampled_subjects[:limit]
         return self.ranker.store.subjects(limit)
+
+    def _has(self, photo_id: str) -> bool:
+        try:
+            return bool(self.ranker.corpus.photos([photo_id]))
+        except UnknownPhotoError:
+            return False
 
     @cached_property
     def _sampled_subjects(self) -> list[str]:

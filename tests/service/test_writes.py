@@ -2,8 +2,9 @@
 
 import json
 
+from tagrank_es import Settings
 from tagrank_es.corrections import Correction, Corrections
-from tests.service.running import KEY, Http, in_memory, serving
+from tests.service.running import KEY, Http, eventually, in_memory, serving
 
 NEW = {"id": "a/new one", "owner": "newcomer", "keywords": ["Nikon", "viaduct"]}
 NEW["concepts"] = {"visual": {"bridge": 0.9}}
@@ -40,6 +41,17 @@ def test_a_photo_that_turns_private_or_is_deleted_stops_voting_and_showing(writa
     writable.call("DELETE", "/v1/photos", id=deleted)
     assert writable.get("/v1/photos", id=[hidden, deleted]) == []
     assert not {hidden, deleted} & set(voters())
+
+
+def test_in_a_large_collection_in_memory_such_a_photo_soon_leaves_the_statistics(records, monkeypatch):
+    monkeypatch.setattr("tagrank_es.engines.memory.edited._PHOTOS_AN_EDIT", 0)
+    monkeypatch.setattr("tagrank_es.service.warming.FLUSH_SECONDS", 0)
+    with serving(in_memory(records[:30], Settings(method="vote"), key=KEY, allow_writes=True)) as served:
+        http = Http(served.url, KEY)
+        http.call("DELETE", "/v1/photos", id="1")
+        eventually(lambda: http.get("/v1/about")["photos"] == 29)
+        http.post("/v1/photos", records[1] | {"private": True})
+        eventually(lambda: http.get("/v1/about")["photos"] == 28)
 
 
 def test_a_verdict_changes_ranking_and_search_at_once_and_can_be_undone(writable):

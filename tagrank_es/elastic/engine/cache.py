@@ -6,6 +6,7 @@ The copy is compared with the index by checksums over ranges of hashes, and only
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from threading import Lock
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from tagrank_es.elastic.schema.documents import voter_fields, voters_of
 from tagrank_es.elastic.schema.filters import any_of, hashes_from, having
 from tagrank_es.engines.protocol import Corpus, Search
 from tagrank_es.engines.statistics import Statistics
-from tagrank_es.photo import Modality
+from tagrank_es.photo import MODALITIES, Modality
 from tagrank_es.runtime.parallel import chunks, map_ahead
 
 CACHED: tuple[Modality, ...] = ("place", "event")
@@ -36,39 +37,32 @@ _VOTING = any_of(*(having(modality, as_vector=False) for modality in CACHED))
 _CHECKSUM = {"checksum": {"sum": {"field": "checksum"}}}
 
 OnRead = Callable[[int], None]
+Prepare = Callable[[Corpus], None]
 
 
 class _Copy(NamedTuple):
     photos: Batch
     checksums: Ints
-    corpus: Corpus
 
     @classmethod
-    def of(cls, parts: Sequence[tuple[Batch, Ints]]) -> "_Copy":
-        from tagrank_es.engines.memory.corpus import MemoryCorpus  # Numba is slow to import.
-
-        photos = Batch.stack(batch for batch, _ in parts)
-        corpus, first = MemoryCorpus(photos), photos.take(np.arange(min(len(photos), 1)))
-        # A first search builds the inverted indexes, which no request should wait for.
-        corpus.nearest(first, [Search(m, "sparse", 1, first.has_concepts(m), None) for m in photos.concepts])
-        return cls(photos, np.concatenate([photos.hashes[:0], *(sums for _, sums in parts)]), corpus)
+    def stack(cls, parts: Sequence["_Copy"]) -> "_Copy":
+        photos = replace(Batch.stack(part.photos for part in parts), modalities=frozenset(MODALITIES))
+        return cls(photos, np.concatenate([photos.hashes[:0], *(part.checksums for part in parts)]))
 
     def by_range(self) -> Ints:
         """Two rows: each range's number of photos, and the sum of their checksums."""
         ranges = self.photos.hashes // _WIDTH
         return np.array([np.bincount(ranges, weights, _RANGES) for weights in (None, self.checksums)])
 
-    def without(self, ranges: Ints) -> tuple[Batch, Ints]:
+    def without(self, ranges: Ints) -> "_Copy":
         kept = np.flatnonzero(~np.isin(self.photos.hashes // _WIDTH, ranges))
-        return self.photos.take(kept), self.checksums[kept]
+        return _Copy(self.photos.take(kept), self.checksums[kept])
 
 
-class _Match(NamedTuple):
-    """When a copy was last seen to equal the index."""
-
+class _Held(NamedTuple):
     copy: _Copy
-    time: float
-    generation: int
+    corpus: Corpus  # The copy, with the statistics of the whole index.
+    time: float  # When the copy was last seen to equal the index.
 
 
 class VoterCache:
@@ -76,8 +70,7 @@ class VoterCache:
 
     def __init__(self, cluster: Cluster, index: str) -> None:
         self._cluster, self._index = cluster, index
-        self._copy: _Copy | None = None
-        self._match: _Match | None = None
+        self._held: _Held | None = None
         self._expired = self._next_check = self._next_update = float("-inf")
         self._searched, self._lock = 0, Lock()
 
@@ -92,11 +85,9 @@ class VoterCache:
         return max(statistics.with_concepts.get(modality, 0) for modality in CACHED)
 
     def corpus(self, statistics: Statistics) -> Corpus | None:
-        """The copy, if it is recent enough and no older than these statistics."""
-        if not (match := self._match) or match.generation != statistics.generation:
-            return None
-        oldest = max(self._expired, time.monotonic() - MOST_LAG_SECONDS)
-        return match.copy.corpus if match.time > oldest else None
+        """The copy, if it is recent enough and has been checked since these statistics came."""
+        held, oldest = self._held, max(self._expired, time.monotonic() - MOST_LAG_SECONDS)
+        return held.corpus if held and held.time > oldest and held.corpus.statistics() is statistics else None
 
     def expire(self) -> None:
         """Call after a write. The copy is not used until it has been compared with the index again."""
@@ -109,44 +100,49 @@ class VoterCache:
             if self._searched >= max(self.size(statistics) / _READS_A_SEARCH, _FEWEST_SEARCHES):
                 self.update(statistics)
 
-    def update(self, statistics: Statistics, on_read: OnRead = lambda photos: None) -> None:
+    def update(
+        self, statistics: Statistics, on_read: OnRead | None = None, prepare: Prepare | None = None
+    ) -> None:
         """Bring the copy up to date, unless that was just done or another thread is doing it."""
         if time.monotonic() < self._next_check or not self._lock.acquire(blocking=False):
             return
         try:
-            if 0 < self.size(statistics) <= MOST_PHOTOS:
-                self._follow(statistics.generation, on_read)
-            else:
-                self._copy = self._match = None
+            old, now = self._held, time.monotonic()
+            self._next_check = now + CHECK_SECONDS
+            if not 0 < self.size(statistics) <= MOST_PHOTOS:
+                self._held = None
+            elif old and old.corpus.statistics() is statistics and self._equals(old.copy):
+                self._held = old._replace(time=now)
+            elif now >= self._next_update:
+                self._held = self._renewed(old and old.copy, statistics, on_read, prepare)
+                self._next_update = now + (1 + _REST) * (time.monotonic() - now) if old else now
         finally:
             self._lock.release()
 
-    def _follow(self, generation: int, on_read: OnRead) -> None:
-        old, began = self._copy, time.monotonic()
-        self._next_check = began + CHECK_SECONDS
-        if old is None or not self._equals(old):
-            if began < self._next_update:
-                return
-            self._copy = self._updated(old, on_read)
-            ended = time.monotonic()
-            self._next_update = ended + _REST * (ended - began) * (old is not None)
-            if self._equals(self._copy):  # Nothing changed while it was read.
-                began = ended
-        assert self._copy is not None
-        self._match = _Match(self._copy, began, generation)
+    def _renewed(
+        self, old: _Copy | None, statistics: Statistics, on_read: OnRead | None, prepare: Prepare | None
+    ) -> _Held:
+        from tagrank_es.engines.memory.corpus import MemoryCorpus  # Numba is slow to import.
+
+        began, changed = time.monotonic(), np.arange(_RANGES)
+        if old:
+            changed = np.flatnonzero((old.by_range() != self._by_range()).any(axis=0))
+        if old and 4 * len(changed) < _RANGES:
+            ranges = [hashes_from(number * _WIDTH, (number + 1) * _WIDTH) for number in changed.tolist()]
+            copy = _Copy.stack([old.without(changed), *self._read(ranges, on_read)])
+        else:
+            copy = _Copy.stack(list(self._read([hashes_from(0, HASH_LIMIT)], on_read)))
+        corpus = MemoryCorpus(copy.photos, statistics=statistics)
+        if prepare:
+            prepare(corpus)
+        ended = time.monotonic()
+        return _Held(copy, corpus, ended if self._equals(copy) else began)
 
     def _equals(self, copy: _Copy) -> bool:
         """While the index is unchanged, the cluster answers this from its request cache."""
         answer = self._aggregate(_CHECKSUM)
         found = answer["hits"]["total"]["value"], answer["aggregations"]["checksum"]["value"]
         return found == (len(copy.photos), copy.checksums.sum())
-
-    def _updated(self, old: _Copy | None, on_read: OnRead) -> _Copy:
-        changed = np.flatnonzero((old.by_range() != self._by_range()).any(axis=0)) if old else None
-        if old is None or changed is None or 4 * len(changed) > _RANGES:
-            return _Copy.of(list(self._read([hashes_from(0, HASH_LIMIT)], on_read)))
-        ranges = [hashes_from(number * _WIDTH, (number + 1) * _WIDTH) for number in changed.tolist()]
-        return _Copy.of([old.without(changed), *self._read(ranges, on_read)])
 
     def _by_range(self) -> Ints:
         histogram = {"histogram": {"field": "hash", "interval": _WIDTH, "min_doc_count": 1}}
@@ -160,7 +156,7 @@ class VoterCache:
         body = {"query": _VOTING, "size": 0, "track_total_hits": True, "aggs": aggregations}
         return self._cluster.search(self._index, body)
 
-    def _read(self, ranges: list[Json], on_read: OnRead) -> Iterator[tuple[Batch, Ints]]:
+    def _read(self, ranges: list[Json], on_read: OnRead | None) -> Iterator[_Copy]:
         fields = ["checksum", *(name for name in voter_fields(CACHED) if not name.startswith("vectors"))]
 
         def pages() -> Iterator[list[Json]]:
@@ -169,9 +165,10 @@ class VoterCache:
                 body = {"query": query, "sort": ["hash"], "_source": fields}
                 yield from live_pages(self._cluster, self._index, body)
 
-        def part(hits: list[Json]) -> tuple[Batch, Ints]:
+        def part(hits: list[Json]) -> _Copy:
             documents = [hit["_source"] for hit in hits]
-            on_read(len(documents))
-            return voters_of(documents, CACHED), np.array([d["checksum"] for d in documents], np.int64)
+            if on_read:
+                on_read(len(documents))
+            return _Copy(voters_of(documents, CACHED), np.array([d["checksum"] for d in documents], np.int64))
 
         return map_ahead(part, pages(), 1)  # One page is decoded while the cluster fetches the next.

@@ -7,7 +7,7 @@ from threading import Lock
 from tagrank_es.columns.batch import Batch
 from tagrank_es.concepts.recipe import Recipe
 from tagrank_es.elastic.client import Cluster, Json, hits_of
-from tagrank_es.elastic.engine.cache import OnRead, VoterCache
+from tagrank_es.elastic.engine.cache import OnRead, Prepare, VoterCache
 from tagrank_es.elastic.engine.neighbours import NeighbourSearch
 from tagrank_es.elastic.engine.store import ElasticStore
 from tagrank_es.elastic.schema.documents import batch_fields, batch_of
@@ -58,13 +58,14 @@ class ElasticCorpus:
         self._fresh_until = 0.0
         self._cache.expire()
 
-    def cache_voters(self, on_read: OnRead = lambda photos: None) -> None:
+    def cache_voters(self, on_read: OnRead | None = None, prepare: Prepare | None = None) -> None:
         """Hold the `place` and `event` voters in memory, for as long as this is called every second or so.
 
         Args:
             on_read: Takes the number of photos in each page that is read.
+            prepare: Takes each new copy as a corpus, to try it out before any request has to wait for it.
         """
-        self._cache.update(self.statistics(), on_read)
+        self._cache.update(self.statistics(), on_read, prepare)
 
     def nearest(self, batch: Batch, searches: Sequence[Search]) -> list[Voters]:
         if VoterCache.covers(searches):

@@ -6,7 +6,6 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from tagrank_es.errors import SettingsError
-from tagrank_es.index.index import Index
 from tagrank_es.photo import Kind, Photo
 from tagrank_es.results import Deleted, RankedPhoto
 from tagrank_es.service.api import Api, Engine
@@ -86,15 +85,13 @@ def photos(api: Api, query: IdsQuery) -> list[ShownPhoto]:
 @group.at("POST", "/v1/photos", writes=True)
 def add_photo(api: Api, query: Query, body: Photo | Upload) -> RankedPhoto:
     """Add a photo, or replace the one with its id. The reply is its ranking, and search finds it at once."""
-    return api.collection.add(photo_of(api, body))
+    return api.add(photo_of(api, body))
 
 
 @group.at("DELETE", "/v1/photos", writes=True)
 def delete_photos(api: Api, query: IdsQuery) -> Deleted:
-    """Delete photos. They stop voting and showing at once."""
-    if isinstance(api.collection, Index):  # Counting a large index's tags anew would take seconds.
-        return api.collection.delete(query.id, recount=False)
-    return api.collection.delete(query.id)
+    """Delete photos. No reply shows them from then on."""
+    return api.delete(query.id)
 
 
 @group.at("GET", "/v1/thumbnail")
