@@ -106,7 +106,7 @@ class MemoryCorpus:
                 handles = np.flatnonzero((wanted & (pool is None or batch.hashes < pool))[self._rows])
                 rows = self._rows[handles]
                 index = (
-                    DenseIndex(batch.vectors[modality][rows], owners[rows])
+                    DenseIndex(batch.vectors[modality], rows, owners[rows])
                     if dense
                     else SparseIndex(batch.concepts[modality].take(rows), owners[rows])
                 )
