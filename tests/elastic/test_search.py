@@ -32,9 +32,10 @@ def test_photos_come_by_their_tags_relevance(ranked, tags):
 def test_an_unranked_photo_is_found_last(ranked):
     place = {"lat": 1.5, "lon": 2.5}
     ranked.ingest([{"id": "new", "tags": ["Dog"], "title": "Rex", "url": "rex.jpg", "location": place}])
-    last = ranked.search("dog", size=100).matches[-1]
+    last = ranked.search("dog", size=100, tagged=True).matches[-1]
     assert (last.score, last.photo.ranking, last.photo.tags) == (0, None, ["Dog"])
     assert (last.photo.title, last.photo.url, last.photo.location) == ("Rex", "rex.jpg", Location(1.5, 2.5))
+    assert "new" in ids(ranked.search("dogs", size=200))
 
 
 def test_no_query_on_its_content_finds_a_private_photo(index):
@@ -48,25 +49,27 @@ def test_no_query_on_its_content_finds_a_private_photo(index):
 
 
 def test_added_tags_are_searchable_only_when_asked(ranked):
-    assert ranked.search("lake").total == 0  # It is a visual concept, and nobody's tag.
+    assert ranked.search("lake", tagged=True).total == 0  # It is a visual concept, and nobody's tag.
     ranked.rerank(options=RerankOptions(added_tags=True))
     assert ranked.rerank().current == 120
-    assert ranked.search("lake").total == sum(r["concepts"]["visual"].get("lake", 0) > 0.8 for r in PUBLIC)
+    assert ranked.search("lake", tagged=True).total == sum(
+        r["concepts"]["visual"].get("lake", 0) > 0.8 for r in PUBLIC
+    )
     ranked.rerank(options=RerankOptions(added_tags=False))
-    assert ranked.search("lake").total == 0
+    assert ranked.search("lake", tagged=True).total == 0
 
 
 def test_a_tag_set_apart_as_noise_loses_its_relevance(ranked):
     ranked.rerank(replace(VOTE, min_score=1000))
-    assert {match.score for match in ranked.search("dog", size=100).matches} == {0}
+    assert {match.score for match in ranked.search("dog", size=100, tagged=True).matches} == {0}
 
 
 def test_text_is_one_tag_before_it_is_several(ranked):
-    assert ranked.search("Border Collie").tags == ["border collie"]
-    assert ranked.search("border collie, sea").tags == ["border collie", "sea"]
-    assert ranked.search("dog sea").tags == ["dog", "sea"]
+    assert ranked.search("Border Collie", tagged=True).tags == ["border collie"]
+    assert ranked.search("border collie, sea", tagged=True).tags == ["border collie", "sea"]
+    assert ranked.search("dog sea", tagged=True).tags == ["dog", "sea"]
     for query in ("dog OR cat", "*", "no such tag"):
-        found = ranked.search(query)
+        found = ranked.search(query, tagged=True)
         assert (found.total, found.tags) == (0, [query.lower()])
     with pytest.raises(SettingsError, match="first 10,000"):
         ranked.search("dog", size=10, offset=9_991)

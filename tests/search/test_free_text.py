@@ -19,7 +19,9 @@ def sources(match):
     return [(reason.word, reason.source, reason.tag) for reason in match.reasons]
 
 
-@pytest.mark.parametrize("text", ["DOG", "dOgS", " #dog ", "the dogs!", "photos of dogs", "ｄｏｇ", "dog, dogs"])
+@pytest.mark.parametrize(
+    "text", ["DOG", "dOgS", " #dog ", "the dogs!", "photos of dogs", "ｄｏｇ", "dog, dogs"]
+)
 def test_case_plurals_and_filler_change_nothing(engine, text):
     assert list(matches(engine, text)) == list(matches(engine, "dog"))
 
@@ -43,7 +45,9 @@ def test_another_language_finds_the_same_photos_first(engine, text):
     ],
 )
 def test_a_hit_names_the_tag_that_matched(engine, text, photo_id, tag):
-    assert {(reason.source, reason.tag) for reason in matches(engine, text)[photo_id].reasons} == {("tag", tag)}
+    assert {(reason.source, reason.tag) for reason in matches(engine, text)[photo_id].reasons} == {
+        ("tag", tag)
+    }
 
 
 def test_a_name_is_not_its_words(engine):
@@ -51,7 +55,9 @@ def test_a_name_is_not_its_words(engine):
 
 
 def test_a_word_is_found_within_a_longer_tag(engine):
-    assert {r.tag for match in matches(engine, "gate").values() for r in match.reasons} >= {"goldengatebridge"}
+    assert {r.tag for match in matches(engine, "gate").values() for r in match.reasons} >= {
+        "goldengatebridge"
+    }
 
 
 def test_photos_with_all_the_words_come_first(engine):
@@ -116,7 +122,9 @@ def test_the_longest_query_is_answered(engine):
 
 
 @pytest.mark.parametrize(
-    "text", ["dog", "sunset sea", "Hunde", "animal", "accordion", '"the bridge" fog', "nikon 2013", *SYNTAX], ids=ascii
+    "text",
+    ["dog", "sunset sea", "Hunde", "animal", "accordion", '"the bridge" fog', "nikon 2013", *SYNTAX],
+    ids=ascii,
 )
 def test_both_engines_give_the_same_results(in_memory, on_server, text):
     one, other = (engine.search(text, size=1_000) for engine in (in_memory, on_server))

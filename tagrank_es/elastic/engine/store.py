@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
+import numpy as np
 from msgspec.structs import replace
 
 from tagrank_es.columns.arrays import Floats
@@ -54,9 +55,12 @@ class ElasticStore:
         answer = self._cluster.search(self._name, body, include_named_queries_score="true")
         hits = [
             Hit(
-                hit["_score"],
+                _as_float32(hit["_score"]),
                 card_of(hit["_id"], hit["_source"]),
-                {clauses[int(name)]: score for name, score in hit.get("matched_queries", {}).items()},
+                {
+                    clauses[int(name)]: _as_float32(score)
+                    for name, score in hit.get("matched_queries", {}).items()
+                },
             )
             for hit in hits_of(answer)
         ]
@@ -120,6 +124,11 @@ def _test(clause: Clause) -> Json:
             return {"bool": {"filter": {"term": {"tags": clause.value}}, "must_not": unless}}
         case _:
             return {"term": {clause.field: clause.value}}
+
+
+def _as_float32(score: float) -> float:
+    """The server prints a float32 in its shortest decimals."""
+    return float(np.float32(score))
 
 
 def _inner_product(score: float) -> float:
