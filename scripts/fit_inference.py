@@ -3,8 +3,8 @@
     python scripts/fit_inference.py DATA
 
 DATA holds mirflickr/, landmarks/ and parks/. Half of a collection's owners teach, and the tags of the other
-half are predicted. No labels are used. The words of mirflickr/queries.tsv are left out of every
-step, since benchmarks/search.py measures on them.
+half are predicted. The words of mirflickr/queries.tsv are left out of all that search uses,
+since benchmarks/search.py measures on them. Their labels set only the scale of suggestions' scores.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from scipy.optimize import minimize
 
 from tagrank_es import Recipe, Settings, read_photos
-from tagrank_es.columns.arrays import Flags, Floats, logistic
+from tagrank_es.columns.arrays import Flags, Floats, Ints, logistic
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.memory.corpus import MemoryCorpus
 from tagrank_es.lexicon.lexicon import Lexicon
@@ -26,15 +26,17 @@ from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.image_text import ImageText
 from tagrank_es.methods.inference.associations import POWER
 from tagrank_es.methods.inference.calibration import Calibration
+from tagrank_es.methods.inference.categories import categories_of
+from tagrank_es.methods.inference.checking import candidates, checks
 from tagrank_es.methods.inference.inference import NEEDED, Inference, inference_for, values_at
-from tagrank_es.methods.inference.suggestions import image_text_terms, pixel_candidates
 from tagrank_es.methods.inference.words import concept_senses
 from tagrank_es.settings import DEFAULT_VISION_MODEL
 
 OUTPUT = Path(__file__).parents[1] / "tagrank_es" / "data" / "inference.json"
 TEACHERS = (40_000, 2_500, 500)  # The curves must hold in small collections too.
-ASKED = 6_000
+ASKED = 5_000
 NEGATIVES_KEPT = 0.02
+SENSE_TERMS = 3  # The first of those in `checking.checks`.
 VIEWS = {"concepts": Settings(retriever="sparse"), "vectors": Settings()}
 
 
@@ -59,7 +61,8 @@ class Fit:
             for name, file in files.items()
         }
         queries = (data / "mirflickr" / "queries.tsv").read_text().splitlines()[1:]
-        self.spared = {Lexicon.load().phrases(line.split("\t")[0])[0].sense for line in queries}
+        rows = (line.split("\t") for line in queries)
+        self.labels = {Lexicon.load().phrases(text)[0].sense: set(ids.split()) for text, ids in rows}
         self._corpora: dict[tuple[str, int], MemoryCorpus] = {}
 
     def trial(self, name: str, view: str = "vectors", teachers: int = TEACHERS[0]) -> Trial:
@@ -71,7 +74,9 @@ class Fit:
         asked = batch.take(order[~teaching][:ASKED])
         context = QueryContext(self._corpora[name, teachers], asked, VIEWS[view])
         inference, own = inference_for(context), context.senses(asked.tags)
-        usable = np.array([*(sense not in self.spared for sense in inference.vocabulary.names), True])
+        # A category would give itself away, since the photo's tags include its members.
+        spared = {*self.labels, *categories_of(context.lexicon).other_names}
+        usable = np.array([*(sense not in spared for sense in inference.vocabulary.names), True])
         return Trial(context, inference, own, inference.vocabulary.matrix(own), usable)
 
     def curve(self, view: str) -> tuple[list[float], list[float]]:
@@ -101,16 +106,51 @@ class Fit:
         weights = minimize(loss, np.full(3, 0.5), bounds=[(0.01, 2)] * 3).x
         return dict(zip(("tags", "place", "caption"), weights.tolist(), strict=True))
 
-    def image_text(self, calibration: Calibration) -> Any:
-        examples, model = [], ImageText(DEFAULT_VISION_MODEL)
-        for teachers in TEACHERS:
-            trial = self.trial("mirflickr", "vectors", teachers)
-            found = pixel_candidates(trial.context, trial.own, calibration)
-            judged, terms = image_text_terms(trial.context, model, found, calibration.typing_rates["subject"])
-            kept = ~found.each(self.spared.__contains__, np.bool_)[judged]
-            examples.append((terms[kept], found.found_in(trial.own)[judged][kept]))
-        terms, typed = map(np.concatenate, zip(*examples, strict=True))
-        return tuple(logistic_regression(terms, typed))
+    def checks(self, way: str, calibration: Calibration) -> list[float]:
+        """Typed tags, of thousands of words, weigh the terms. People's labels then set just the scale."""
+        model = ImageText(DEFAULT_VISION_MODEL) if way == "pixels" else None
+        trials = [
+            self.trial("mirflickr", view, teachers)
+            for view in (["vectors"] if model else VIEWS)
+            for teachers in TEACHERS
+        ]
+        examples = [self._check_examples(trial, model, way, calibration) for trial in trials]
+        terms, typed, words, shown = map(np.concatenate, zip(*examples, strict=True))
+        typing = np.array(logistic_regression(terms[words < 0], typed[words < 0]))
+        labelled = (words >= 0) & ~typed & (shown >= 0)
+        terms, words, shown = terms[labelled], words[labelled], shown[labelled] > 0
+        scale = np.column_stack([terms[:, :SENSE_TERMS], terms @ typing])
+        weights = np.bincount(words)[words] ** -0.5  # So that the commonest words do not decide alone.
+        _report_folded(way, scale, shown, weights, words)
+        *offsets, slope = logistic_regression(scale, shown, weights)
+        typing *= slope
+        typing[:SENSE_TERMS] += offsets
+        return typing.round(4).tolist()
+
+    def _check_examples(
+        self, trial: Trial, model: ImageText | None, way: str, calibration: Calibration
+    ) -> Any:
+        """Each candidate's terms, whether it is typed, its labelled word or -1, and its label or -1."""
+        found = candidates(trial.context, trial.own, calibration)
+        which, terms = checks(trial.context, found, model)[way]
+        found, ids = found.where(which), trial.context.batch.ids
+        words = found.ids_in({sense: number for number, sense in enumerate(self.labels)})
+        shown = [
+            ids[row] in self.labels.get(sense, ()) if int(ids[row]) % 2 else -1
+            for row, sense in zip(found.rows.tolist(), found.entry_names(), strict=True)
+        ]
+        return terms, found.found_in(trial.own), words, np.array(shown, np.int64)
+
+
+def _report_folded(way: str, terms: Floats, shown: Flags, weights: Floats, words: Ints) -> None:
+    """How often a suggestion is right, by its score from a fit to the other words."""
+    scores = np.zeros(len(shown))
+    for word in np.unique(words):
+        rest = words != word
+        scores[~rest] = logistic(terms[~rest] @ logistic_regression(terms[rest], shown[rest], weights[rest]))
+    for tenth in range(3, 10):
+        if (near := np.rint(10 * scores) == tenth).any():
+            print(f"{way}: near {tenth / 10}, {shown[near].mean():.0%} of {near.sum():,} are right")
 
 
 def logistic_regression(terms: Floats, truth: Flags, weights: Any = 1) -> list[float]:
@@ -156,9 +196,11 @@ def main(data: Path) -> None:
         {view: fit.curve(view) for view in VIEWS},
         {source: round(weight, 3) for source, weight in fit.associations().items()},
         {kind: round(rate, 3) for kind, rate in fit.typing_rates().items()},
-        image_text=(0, 1, 0, 0),
+        checks={},
     )
-    calibration = replace(calibration, image_text=fit.image_text(calibration))
+    calibration = replace(
+        calibration, checks={way: fit.checks(way, calibration) for way in ("look", "pixels")}
+    )
     OUTPUT.write_bytes(msgspec.json.format(msgspec.json.encode(calibration)) + b"\n")
     print(calibration)
 

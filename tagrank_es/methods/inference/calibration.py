@@ -15,14 +15,14 @@ class Calibration(Struct, frozen=True):
             slope, and then in the intercept, of the log-odds that an owner types a tag.
         associations: What the other "tags", the "place" and the "caption" each count for.
         typing_rates: Of the photos that show a "subject", or are of a "place", the share tagged so.
-        image_text: For a suggestion that the pixels are asked about: a constant, and the weights of the
-            inferred log-odds and of the two scores that `suggestions.image_text_terms` gives.
+        checks: For the "look" and the "pixels", the weights of the terms in `checking.checks`, in the log-odds
+            that a suggestion is right.
     """
 
     curves: dict[str, tuple[list[float], list[float]]]
     associations: dict[str, float]
     typing_rates: dict[str, float]
-    image_text: tuple[float, float, float, float]
+    checks: dict[str, list[float]]
 
 
 @cache

@@ -10,7 +10,14 @@ from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.inference.categories import categories_of, with_categories
-from tagrank_es.methods.inference.inference import CONCEPT_TRUST, Inference, Least, inference_for, values_at
+from tagrank_es.methods.inference.inference import (
+    CONCEPT_TRUST,
+    Inference,
+    Least,
+    inference_for,
+    log_odds,
+    values_at,
+)
 from tagrank_es.methods.inference.vocabulary import SUBJECT
 from tagrank_es.methods.inference.words import concept_senses, words_within
 from tagrank_es.photo import KINDS, Kind
@@ -48,7 +55,7 @@ def deserved_senses(context: QueryContext, tags: SparseRows) -> Deserved:
     implied = implied_senses(own, kinds == SUBJECT, lexicon)
     found = inference.infer(context, own, _LEAST, asked=own.beside(implied))
     typed, implied = (_judged(context, inference, senses, found) for senses in (own, implied))
-    concepts = with_categories(concept_hints(context), lexicon)
+    concepts = with_categories(_concept_hints(context), lexicon)
     concepts = _scaled(concepts, 1 - _visibility(context, inference, concepts))
     hinted = implied.beside(concepts)
     return Deserved(
@@ -64,7 +71,7 @@ def implied_senses(own: SparseRows, is_subject: Flags, lexicon: Lexicon) -> Spar
     return _scaled(broader, _CATEGORY_TRUST).beside(_scaled(words_within(own, lexicon), _WORD_TRUST))
 
 
-def concept_hints(context: QueryContext) -> SparseRows:
+def _concept_hints(context: QueryContext) -> SparseRows:
     """The senses of the photos' own visual concepts, weighted by what they are worth alone."""
     senses = concept_senses(context.batch.autotags, context.lexicon)
     return replace(senses, weights=CONCEPT_TRUST * senses.weights.clip(0, 1))
@@ -77,12 +84,6 @@ def without_rejected(context: QueryContext, senses: SparseRows) -> SparseRows:
     tags, heard = context.batch.tags, senses.where(~context.muted[senses.rows])
     typed = context.senses(tags).where(tags.found_in(context.rejected))
     return heard.without(typed).without(context.senses(context.rejected))
-
-
-def log_odds(probabilities: Floats) -> Floats:
-    """The inverse of `logistic`, kept finite."""
-    clipped = probabilities.clip(1e-3, 1 - 1e-3)
-    return np.log(clipped / (1 - clipped))
 
 
 def _likeliest(found: SparseRows, inference: Inference) -> SparseRows:

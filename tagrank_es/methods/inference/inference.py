@@ -6,7 +6,7 @@ as in learning from positive and unlabelled examples (Elkan and Noto, 2008). The
 -log(1 - p), which add up where independent probabilities would combine as "any of these".
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -107,10 +107,11 @@ class Inference:
 
     def visibility(self, context: QueryContext, rows: Ints, ids: Ints) -> Floats:
         """For pairs of a photo and a sense's number (or -1), how far the look can tell, from 0 to 1."""
-        views, table = np.zeros(len(context.batch), np.int64), np.zeros((3, len(self.vocabulary) + 1))
-        for view, (model, photos) in enumerate(self.appearances(context), 1):
-            views[photos], table[view, : model.size] = view, model.visibility
-        return table[views[rows], ids]
+        return self._of_appearances(context, lambda model: model.visibility, rows, ids)
+
+    def separation(self, context: QueryContext, rows: Ints, ids: Ints) -> Floats:
+        """For such pairs, how far the photos with the sense stand out by their look. It is 0 if unknown."""
+        return self._of_appearances(context, lambda model: model.separation, rows, ids)
 
     def appearances(self, context: QueryContext) -> Iterator[tuple[Appearance, Ints]]:
         """Each way of comparing looks that the sample can teach, with the photos to compare in that way."""
@@ -124,6 +125,14 @@ class Inference:
         """For each source but the look, a sparse matrix of the hazards that an owner types each sense."""
         cues = _cues(context.corpus.recipe.complete(context.batch, NEEDED), own)
         return {source: -(-self._associations[source].shares(cues[source])).log1p() for source in cues}
+
+    def _of_appearances(
+        self, context: QueryContext, values: Callable[[Appearance], Floats], rows: Ints, ids: Ints
+    ) -> Floats:
+        views, table = np.zeros(len(context.batch), np.int64), np.zeros((3, len(self.vocabulary) + 1))
+        for view, (model, photos) in enumerate(self.appearances(context), 1):
+            views[photos], table[view, : model.size] = view, values(model)
+        return table[views[rows], ids]
 
     def _by_association(self, context: QueryContext, own: SparseRows, calibration: Calibration) -> Any:
         """What goes with a tag on other photos counts only as far as this photo's look cannot tell."""
@@ -152,6 +161,12 @@ def probability_from(hazards: Floats) -> Floats:
 def hazard_of(probabilities: Floats) -> Floats:
     """The inverse of `probability_from`."""
     return 2 * ((1 - probabilities.clip(max=0.999)) ** -0.5 - 1)
+
+
+def log_odds(probabilities: Floats) -> Floats:
+    """The inverse of `logistic`, kept finite."""
+    clipped = probabilities.clip(1e-3, 1 - 1e-3)
+    return np.log(clipped / (1 - clipped))
 
 
 def values_at(matrix: Any, rows: Ints, columns: Ints) -> Floats:

@@ -43,7 +43,9 @@ class Spellings:
     def in_language(self, sense: str, language: str) -> str | None:
         """The commonest spelling that is a word of this language, or else a name; or None."""
         if (sense, language) not in self._in_language:
-            typed = [(spelling, self._lexicon.language_of(spelling)) for spelling, _ in self.typed(sense)]
+            typed = [
+                (spelling, self._lexicon.language_of(tag_key(spelling))) for spelling, _ in self.typed(sense)
+            ]
             fitting = (spelling for spelling, languages in typed if language in languages or not languages)
             self._in_language[sense, language] = next(fitting, None)
         return self._in_language[sense, language]

@@ -1,28 +1,31 @@
 """Tags that a photo lacks: the likeliest of those inferred, as its owner would write them."""
 
+import re
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from tagrank_es.columns.arrays import Flags, Floats, logistic
+from tagrank_es.columns.arrays import Flags
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.image_text import ImageText
-from tagrank_es.methods.inference.calibration import Calibration, shipped_calibration
-from tagrank_es.methods.inference.deserved import concept_hints, log_odds, without_rejected
-from tagrank_es.methods.inference.inference import Inference, Least, inference_for, values_at
+from tagrank_es.methods.inference.calibration import shipped_calibration
+from tagrank_es.methods.inference.checking import candidates, checked
+from tagrank_es.methods.inference.deserved import without_rejected
+from tagrank_es.methods.inference.inference import Inference, inference_for, values_at
 from tagrank_es.methods.inference.spellings import Spellings
 from tagrank_es.methods.inference.vocabulary import Vocabulary
-from tagrank_es.methods.inference.words import words_of
-from tagrank_es.photo import KINDS, tag_key
+from tagrank_es.methods.inference.words import words_of, words_within
+from tagrank_es.photo import KINDS, Kind, tag_key
 
-LEAST_SCORE = 0.3
-_LEAST_FOR_PIXELS = 0.1  # They can raise a candidate too.
-_OFFERED = [KINDS.index(kind) for kind in ("subject", "place", "event", "style", "other")]
-_SEEN = [KINDS.index("subject")]
+LEAST_SCORE = 0.4
+_OFFERED: tuple[Kind, ...] = ("subject", "place", "event", "style")
+_SELDOM_TYPED = 0.1  # Hardly anyone who tags a bridge adds "structure".
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ish|ese|ian|ic|al|y|e)$")
 
 
 def suggest(context: QueryContext, listed: SparseRows, image_text: ImageText | None = None) -> SparseRows:
@@ -33,74 +36,34 @@ def suggest(context: QueryContext, listed: SparseRows, image_text: ImageText | N
         listed: The tag keys that they already have.
         image_text: A model to check the candidates against the photos' vectors.
     """
-    inference, own = inference_for(context), context.senses(listed)
-    evidence = without_rejected(context, own)
-    if image_text is None:
-        found = inference.infer(context, evidence, Least(LEAST_SCORE, LEAST_SCORE))
-    else:
-        found = _checked(context, image_text, pixel_candidates(context, evidence), shipped_calibration())
-    found = found.where(found.weights >= LEAST_SCORE).compact()
-    found = without_rejected(context, found.without(own))
+    inference, own, calibration = inference_for(context), context.senses(listed), shipped_calibration()
+    vocabulary = inference.vocabulary
+    found = candidates(context, without_rejected(context, own), calibration)
+    found = checked(context, found, image_text, calibration)
+    is_offered = vocabulary.of_kinds(*_OFFERED) & (vocabulary.typed_outright >= _SELDOM_TYPED)
+    found = found.where((found.weights >= LEAST_SCORE) & is_offered[found.ids]).compact()
+    found = _new_to(without_rejected(context, found), own, context.lexicon)
     spelled = _spelled(context, inference, found.where(_is_distinct(context, inference, found, own)))
-    spelled = spelled.where(np.isin(context.kinds(spelled.renamed(tag_key)), _OFFERED))
+    kinds = context.kinds(spelled.renamed(tag_key))
+    spelled = spelled.where(np.isin(kinds, [KINDS.index(kind) for kind in _OFFERED]))
     return replace(spelled, weights=spelled.weights.round(4)).heaviest(context.settings.suggest)
 
 
-def pixel_candidates(
-    context: QueryContext, own: SparseRows, calibration: Calibration | None = None
-) -> SparseRows:
-    """The inferred senses, and then those of the photo's visual concepts, which may be too rare to learn."""
-    inferred = inference_for(context).infer(
-        context, own, Least(_LEAST_FOR_PIXELS, _LEAST_FOR_PIXELS), own, calibration
-    )
-    inferred = inferred.where(inferred.weights >= _LEAST_FOR_PIXELS)
-    hints = concept_hints(context)
-    hints = replace(hints, weights=np.full(len(hints.ids), _LEAST_FOR_PIXELS))
-    both = inferred.compact().beside(hints.where(context.batch.has_vector("visual")[hints.rows]))
-    return both.where(both.is_first())
+def _new_to(found: SparseRows, own: SparseRows, lexicon: Lexicon) -> SparseRows:
+    """Without what has the stem of one of the photo's senses, of a word in one, or of a likelier candidate."""
+    found = replace(found, weights=found.weights.round(6)).heaviest(len(found.ids))
+    stems, had = found.renamed(_stem), own.beside(words_within(own, lexicon)).renamed(_stem)
+    return found.where(stems.is_first() & ~stems.found_in(had))
 
 
-def image_text_terms(
-    context: QueryContext, image_text: ImageText, found: SparseRows, rate: float
-) -> tuple[Flags, Floats]:
-    """The entries that the pixels can judge, and at [entry, term] what `Calibration.image_text` weighs.
-
-    A cosine is set against the photo's best candidate's, and against the tag's usual one in the collection.
-    """
-    words = found.renamed(lambda sense: " ".join(words_of(sense, context.lexicon)))
-    is_visible = np.isin(context.kinds(words), _SEEN) & context.batch.has_vector("visual")[found.rows]
-    cosines, asked, embeddings = image_text.compare(context, words.where(is_visible))
-    if not is_visible.any():
-        return is_visible, np.zeros((0, 4))
-    best = np.full(len(asked), -1.0)
-    np.maximum.at(best, asked.rows, cosines)
-    mean = context.statistics.derive(_mean_vector)
-    usual = (embeddings.astype(np.float64) @ mean)[asked.ids] if len(mean) else 0
-    typing = log_odds(1 - (1 - found.weights[is_visible]) ** rate)
-    return is_visible, np.column_stack(
-        [np.ones(len(typing)), typing, cosines - best[asked.rows], cosines - usual]
-    )
-
-
-def _checked(
-    context: QueryContext, image_text: ImageText, found: SparseRows, calibration: Calibration
-) -> SparseRows:
-    rate, probabilities = calibration.typing_rates["subject"], found.weights.astype(np.float64)
-    is_visible, terms = image_text_terms(context, image_text, found, rate)
-    probabilities[is_visible] = 1 - (1 - logistic(terms @ calibration.image_text)) ** (1 / rate)
-    return replace(found, weights=probabilities)
-
-
-def _mean_vector(statistics: Statistics) -> Floats:
-    """Shrunk, since in a small collection the usual photo may well show the tag."""
-    having = statistics.sample.has_vector("visual")
-    if not having.any():
-        return np.zeros(0)
-    return statistics.sample.vectors["visual"].sum(axis=0, dtype=np.float64) / (having.sum() + 10)
+@lru_cache(maxsize=1 << 16)
+def _stem(sense: str) -> str:
+    """The same for `rain` and `rainy`, and for `sun` and `sunny`."""
+    return re.sub(r"(\w)\1$", r"\1", _ENDING.sub("", sense))
 
 
 def _is_distinct(context: QueryContext, inference: Inference, found: SparseRows, own: SparseRows) -> Flags:
-    """Whether each sense is neither a form of one that the photo has, nor of a commoner candidate."""
+    """Whether each sense rephrases neither one that the photo has, nor a commoner candidate."""
     vocabulary = inference.vocabulary
     forms, commoner = inference.statistics.derive(_longer_and_shorter, context.lexicon)
     covered = vocabulary.matrix(own) @ forms + vocabulary.matrix(found) @ commoner
@@ -111,12 +74,12 @@ def _longer_and_shorter(statistics: Statistics, lexicon: Lexicon) -> tuple[Any, 
     """At [u, t], whether t only rephrases u; and the same for just the u that are commoner than t.
 
     `yosemitevalley` and `blue sky` add little to `yosemite` and `sky`, and `national park` nothing to
-    `zion national park`. But `bridge` is worth adding to `golden gate bridge`.
+    `zion national park`.
     """
     vocabulary = statistics.derive(Vocabulary, lexicon)
     words = SparseRows.of([sorted(set(words_of(sense, lexicon))) for sense in vocabulary.names])
     shared = (words.matrix() @ words.matrix().T).tocoo()
-    is_shorter = (shared.data == words.sizes[shared.col]) & ~vocabulary.of_kinds("subject")[shared.col]
+    is_shorter = shared.data == words.sizes[shared.col]
     shared.data = ((shared.data == words.sizes[shared.row]) | is_shorter) * 1.0
     commoner = shared.copy()
     commoner.data *= shared.row < shared.col

@@ -22,7 +22,7 @@ _SHARE_THAT_BARS = 0.25  # A word that is somebody's name this often is not pass
 
 
 class Vocabulary:
-    """The senses that several independent voices use, commonest first.
+    """The senses that several independent voices use, commonest first and those of no known kind last.
 
     Attributes:
         names: The senses.
@@ -34,6 +34,7 @@ class Vocabulary:
         uses: The same with their categories, so that a poodle counts as a dog too.
         examples: The same with one photo for each voice's use of a sense, so that bulk tagging counts once.
         shares: For each sense, the share of the sample's photos that carry it.
+        typed_outright: For each sense, the share of those that name it, and not just one of its members.
     """
 
     def __init__(self, statistics: Statistics, lexicon: Lexicon) -> None:
@@ -50,6 +51,7 @@ class Vocabulary:
         self.typed, self.uses = self.matrix(senses), self.matrix(meant)
         self.examples = self.once_a_voice(self.uses)
         self.shares = self.uses.sum(axis=0) / max(len(sample), 1)
+        self.typed_outright = self.typed.sum(axis=0) / self.uses.sum(axis=0)
         self._owners, owner_of = np.unique(sample.owners, return_inverse=True)
         used = self.uses.tocoo()
         self._owned = np.unique(owner_of[used.row] * len(self) + used.col)
@@ -113,7 +115,8 @@ class Vocabulary:
         # Dates cannot be told from a photo, though seasons and times of day can.
         is_time = by_kind.argmax(axis=1) == KINDS.index("time")
         fit = [sense for sense in fit if senses.names[sense].isalpha() or not is_time[sense]]
-        chosen = sorted(fit, key=lambda sense: (-voices[sense], senses.names[sense]))[:_MOST_SENSES]
+        is_unknown = by_kind.argmax(axis=1) == KINDS.index("other")
+        chosen = sorted(fit, key=lambda n: (is_unknown[n], -voices[n], senses.names[n]))[:_MOST_SENSES]
         return [senses.names[sense] for sense in chosen], by_kind[chosen].argmax(axis=1)
 
 
