@@ -15,8 +15,8 @@ class Calibration(Struct, frozen=True):
             slope, and then in the intercept, of the log-odds that an owner types a tag.
         associations: What the other "tags", the "place" and the "caption" each count for.
         typing_rates: Of the photos that show a "subject", or are of a "place", the share tagged so.
-        checks: For the "look" and the "pixels", the weights of the terms in `checking.checks`, in the log-odds
-            that a suggestion is right.
+        checks: For the "look" and the "pixels", the weights of the terms in `checking.checks`, in the
+            log-odds that a suggestion is right.
     """
 
     curves: dict[str, tuple[list[float], list[float]]]

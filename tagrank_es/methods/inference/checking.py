@@ -1,6 +1,7 @@
 """A second look at the few senses that might be suggested, by the photo's own concepts and by its pixels.
 
-A discriminant for `dog` fires on a goat, if few photos show goats. A tagger or an image-text model knows better.
+A discriminant for `dog` fires on a goat, if few photos show goats. A tagger or an image-text model
+knows better.
 """
 
 from dataclasses import replace
@@ -32,7 +33,7 @@ class Checks(NamedTuple):
 
 
 def candidates(context: QueryContext, own: SparseRows, calibration: Calibration) -> SparseRows:
-    """Senses of the vocabulary, weighted by their inferred probabilities. The photo's own may be among them."""
+    """Senses of the vocabulary, weighted by their inferred probabilities. The photo's own may be there."""
     inference, concepts = inference_for(context), _own_concepts(context)
     sure = concepts.where(concepts.weights >= _NEAR_BEST * _row_maxima(concepts, concepts.weights))
     found = inference.infer(context, own, _LEAST, sure, calibration).matrix()
@@ -53,7 +54,7 @@ def checked(
 
 
 def checks(context: QueryContext, found: SparseRows, image_text: ImageText | None) -> dict[str, Checks]:
-    """By "look" for things on a photo that has one, and by "pixels" in place of that where the model can see."""
+    """Things are checked by "pixels" where the model can see the photo, and else by its "look"."""
     inference, batch = inference_for(context), context.batch
     is_thing, has_vector = inference.vocabulary.is_thing[found.ids], batch.has_vector("visual")[found.rows]
     by_pixels = is_thing & has_vector & (image_text is not None)

@@ -50,7 +50,7 @@ def suggest(context: QueryContext, listed: SparseRows, image_text: ImageText | N
 
 
 def _new_to(found: SparseRows, own: SparseRows, lexicon: Lexicon) -> SparseRows:
-    """Without what has the stem of one of the photo's senses, of a word in one, or of a likelier candidate."""
+    """Without what has the stem of a sense of the photo's, of a word in one, or of a likelier candidate."""
     found = replace(found, weights=found.weights.round(6)).heaviest(len(found.ids))
     stems, had = found.renamed(_stem), own.beside(words_within(own, lexicon)).renamed(_stem)
     return found.where(stems.is_first() & ~stems.found_in(had))
