@@ -38,7 +38,7 @@ def test_the_pages_queries_add_relevance_to_bm25(index):
         return {hit["_id"]: hit["_score"] for hit in answer["hits"]["hits"]}
 
     alone, added, rescored = (
-        scores(json.loads(b)) for b in re.findall("```json(.*?)```", PAGE.read_text(), re.S)
+        scores(json.loads(b)) for b in re.findall("```json(.*?)```", PAGE.read_text(), re.S)[-3:]
     )
     bm25 = scores({"query": {"match": {"title": "bridge"}}})
     assert alone == pytest.approx({name: value[name] for name in alone}, rel=0.004)
