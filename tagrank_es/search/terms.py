@@ -54,16 +54,16 @@ def terms_of(text: str, lexicon: Lexicon) -> list[Term]:
     """
     if not isinstance(text, str) or not text.strip() or len(text) > MAX_CHARACTERS:
         raise SettingsError(f"search for text of 1 to {MAX_CHARACTERS:,} characters")
-    terms = []
-    for place, part in enumerate(_QUOTED.split(text.encode(errors="replace").decode())):
+    terms, text = [], text.encode(errors="replace").decode()
+    for place, part in enumerate(_QUOTED.split(text)):
         if place % 2 == 0:
-            terms += _free_terms(lexicon.phrases(part), lexicon, alone=part == text)
+            terms += _free_terms(part, lexicon, alone=part == text)
         elif part.strip():
             terms.append(whole_term(part, lexicon)._replace(is_required=True))
     distinct = {next(iter(term.senses)): term for term in sorted(terms, key=lambda term: term.is_required)}
     if len(distinct) > MAX_TERMS:
         raise SettingsError(f"search for up to {MAX_TERMS} words")
-    # Text such as "c++" or "*" has no words, but may be a tag.
+    # Text such as "*" has no words, but may be a tag.
     return [term for term in terms if distinct.get(next(iter(term.senses))) is term] or [
         whole_term(text, lexicon)
     ]
@@ -75,16 +75,19 @@ def whole_term(text: str, lexicon: Lexicon) -> Term:
     return _term(Phrase(key, _senses([key], lexicon)[0]), lexicon)
 
 
-def _free_terms(phrases: list[Phrase], lexicon: Lexicon, alone: bool) -> list[Term]:
+def _free_terms(text: str, lexicon: Lexicon, alone: bool) -> list[Term]:
     """Stop words count only if they are all there is. A run of words may be a tag that no dictionary has."""
-    if len(phrases) > 4 * MAX_TERMS:
+    if len(phrases := lexicon.phrases(text)) > 4 * MAX_TERMS:
         raise SettingsError(f"search for up to {MAX_TERMS} words")
     wanted = [place for place, phrase in enumerate(phrases) if not phrase.is_stop_word]
     wanted = [place for place in wanted if phrases[place].sense not in _PHOTO] or wanted
     wanted = wanted or list(range(len(phrases) if alone else 0))
     spans = [(first, last + 1) for first in wanted for last in wanted if 0 < last - first < _LONGEST_JOIN]
-    spans += [(0, len(phrases))] if len(phrases) > 1 else []
-    joined = _senses([" ".join(phrase.text for phrase in phrases[slice(*span)]) for span in spans], lexicon)
+    joins = [" ".join(phrase.text for phrase in phrases[slice(*span)]) for span in spans]
+    # So may the whole text, with its stop words and its punctuation, as in "c++" or "b&w".
+    if [whole := " ".join(tag_key(text).split())] != [phrase.text for phrase in phrases] and whole:
+        spans, joins = [*spans, (0, len(phrases))], [*joins, whole]
+    joined = _senses(joins, lexicon)
     terms = []
     for place in wanted:
         runs = {sense: 1.0 for sense, span in zip(joined, spans, strict=True) if place in range(*span)}

@@ -61,7 +61,7 @@ class Inference:
             source: Associations(
                 vocabulary, cues, vocabulary.of_kinds(*_SPEAKS_FOR[source]), source == "tags"
             )
-            for source, cues in _cues(sample, vocabulary.senses).items()
+            for source, cues in _cues(sample, vocabulary.among(vocabulary.senses)).items()
         }
         self._teachers = {True: sample.has_vector("visual").sum(), False: sample.has_concepts("visual").sum()}
 
@@ -190,7 +190,9 @@ class _Look:
         # Owners seldom type what goes without saying, such as "indoor". A tagger shows how common that is.
         seen = CONCEPT_TRUST * model.concept_shares
         self._rates = np.minimum(rates[: model.size], (model.shares + 1e-6) / (seen + 1e-9))
-        log_odds = np.log(np.expm1(needed * self._rates))
+        # However common a tag such as "holiday" is, the look must not hand it out.
+        self._rates /= model.visibility.clip(0.01)
+        log_odds = np.log(np.expm1((needed * self._rates).clip(max=20)))
         least = model.score_at((log_odds - self._intercepts) / self._slopes)
         self._least = least.clip(_LEAST_SCORE).astype(np.float32)
 

@@ -67,6 +67,10 @@ class Vocabulary:
         matrix.data[:] = 1
         return matrix
 
+    def among(self, senses: SparseRows) -> SparseRows:
+        """Just the entries that are senses of the vocabulary."""
+        return senses.where(senses.ids_in(self.numbering) >= 0)
+
     def once_a_voice(self, matrix: Any) -> Any:
         """A sparse matrix of the sample's photos, with just the first entry of each voice in each column."""
         rows = np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))
