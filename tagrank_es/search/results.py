@@ -13,13 +13,19 @@ Evidence = Literal["tag", "inferred", "title", "description", "image"]
 class Reason(Struct):
     """Why a photo matches one word or phrase of a query.
 
+    Args:
+        word: The word or phrase, in lower case.
+        source: What it matched.
+        tag: The owner's tag as they typed it, if `source` is "tag".
+        probability: That the photo shows it.
+
     >>> str(Reason("dogs", "tag", "Hund", 0.93))
     "dogs: tagged 'Hund' (0.93)"
     """
 
-    word: str  # As it was typed.
+    word: str
     source: Evidence
-    tag: str | None  # The owner's tag as they typed it, if `source` is "tag".
+    tag: str | None
     probability: float
 
     def __str__(self) -> str:

@@ -32,7 +32,7 @@ class TextField:
         self._forms = statistics.derive(Spellings, self._lexicon).forms
         self._words = lru_cache(maxsize=1 << 16)(self._words_of)
 
-    def text(self, weights: Mapping[str, float], _: object = None) -> str | None:
+    def text(self, weights: Mapping[str, float]) -> str | None:
         """From a photo's stored `search_weights`. None if there is nothing to find."""
         repeats: dict[str, int] = {}
         for sense in sorted(weights, key=lambda sense: (-weights[sense], sense)):

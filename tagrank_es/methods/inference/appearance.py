@@ -22,7 +22,7 @@ from tagrank_es.methods.inference.words import concept_senses
 
 _MOST_SENSES = _MOST_CONCEPTS = 2_048
 _AT_ONCE = 4_096
-_PLAINLY_VISUAL = 2.0  # The separation at which a tag is judged by the look alone.
+PLAINLY_VISUAL = 2.0  # The separation at which a tag is judged by the look alone.
 
 # These were chosen by hiding tags, and on graded ones. A pair is for concepts and for vectors.
 _RIDGE = (3.0, 1.0)  # Added to the covariance, in units of its mean variance.
@@ -56,7 +56,7 @@ class Appearance:
         teachers = (typed + named * (_CONCEPT_PHOTOS / (concept_counts + _CONCEPT_PHOTOS))).T.tocsr()
         self._fit(features, teachers.astype(np.float32), vocabulary.names[:size])
         mass = teachers.sum(axis=1)
-        self.visibility = 1 - (1 - (self.separation / _PLAINLY_VISUAL).clip(0, 1) * mass / (mass + 10)) ** 2
+        self.visibility = 1 - (1 - (self.separation / PLAINLY_VISUAL).clip(0, 1) * mass / (mass + 10)) ** 2
         centres = _centred_sums(features, typed.T.tocsr(), self._mean) / (self.examples[:, None] + 10)
         self._by_tags = (centres.astype(np.float32) @ self._directions) * self._scales * _OTHER_TAGS[dense]
         np.fill_diagonal(self._by_tags, 0)

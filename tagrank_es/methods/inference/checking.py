@@ -15,6 +15,7 @@ from tagrank_es.engines.statistics import Statistics
 from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.image_text import ImageText
+from tagrank_es.methods.inference.appearance import PLAINLY_VISUAL
 from tagrank_es.methods.inference.calibration import Calibration
 from tagrank_es.methods.inference.categories import with_categories
 from tagrank_es.methods.inference.inference import Least, inference_for, log_odds, values_at
@@ -80,7 +81,7 @@ def _look_terms(context: QueryContext, found: SparseRows) -> Floats:
     return np.column_stack(
         [
             np.ones(len(ids)),
-            np.log1p(inference.separation(context, rows, ids)),
+            np.log1p(inference.separation(context, rows, ids).clip(PLAINLY_VISUAL)),
             1 - vocabulary.typed_outright[ids],
             log_odds(found.weights.clip(0.02)),
             confidences**2,
