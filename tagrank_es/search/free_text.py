@@ -11,6 +11,7 @@ from tagrank_es.methods.inference.deserved import implied_senses
 from tagrank_es.methods.inference.vocabulary import SUBJECT
 from tagrank_es.photo import tag_key
 from tagrank_es.search.image_text import seen_in
+from tagrank_es.search.related_words import respellings
 from tagrank_es.search.results import Found, Match, Reason
 from tagrank_es.search.terms import MAX_TERMS, Term, terms_of
 from tagrank_es.search.weights import probability_of
@@ -24,15 +25,27 @@ def search_text(store: PhotoStore, settings: Settings, text: str, window: range)
     lexicon = Lexicon.load(settings.synonyms)
     groups = [(term, term.clauses()) for term in terms_of(text, lexicon)]
     found = _find(store, groups, window, lexicon)
-    if found.missing and (split := _split(groups, found.missing, lexicon)) != groups:
-        again = _find(store, split, window, lexicon)
-        if again.total > found.total or len(again.missing) < len(found.missing):
-            groups, found = split, again
+    if found.missing:
+        groups, found = _read_again(store, groups, found, window, lexicon)
     if isinstance(settings.vision, str) and (unknown := _without_tags(store, groups)):
         seen = seen_in(store, settings.vision, " ".join(term.text for term in unknown))
         groups = [(term, clauses + (seen if term in unknown else [])) for term, clauses in groups]
         found = _find(store, groups, window, lexicon)
     return found
+
+
+def _read_again(
+    store: PhotoStore, groups: Groups, found: Found, window: range, lexicon: Lexicon
+) -> tuple[Groups, Found]:
+    """With each term that finds nothing replaced by the first other reading that does."""
+    changed: Groups = []
+    for term, clauses in groups:
+        others = _other_readings(term, lexicon) if term.text in found.missing else []
+        finding = (terms for terms in others if all(_count(store, other.clauses()) for other in terms))
+        changed += [(other, other.clauses()) for other in next(finding, [])] or [(term, clauses)]
+    if changed == groups or len(changed) > MAX_TERMS:
+        return groups, found
+    return changed, _find(store, changed, window, lexicon)
 
 
 def _find(store: PhotoStore, groups: Groups, window: range, lexicon: Lexicon) -> Found:
@@ -53,17 +66,15 @@ def _count(store: PhotoStore, clauses: list[Clause]) -> int:
     return store.find(Query([], [clauses]), range(0)).total
 
 
-def _split(groups: Groups, missing: list[str], lexicon: Lexicon) -> Groups:
-    """A name or a run-together word that finds nothing is tried as separate words."""
-    split: Groups = []
-    for term, clauses in groups:
-        words = term.text.split() if " " in term.text else lexicon.words(term.text)
-        is_split = len(words) > 1 and "".join(words) == term.text.replace(" ", "") and len(words) < MAX_TERMS
-        if is_split and term.text in missing and not term.is_required:
-            split += [(part, part.clauses()) for part in terms_of(", ".join(words), lexicon)]
-        else:
-            split.append((term, clauses))
-    return split if len(split) <= MAX_TERMS else groups
+def _other_readings(term: Term, lexicon: Lexicon) -> list[list[Term]]:
+    """A misspelt word set right; or the separate words of a name or of a run-together word."""
+    if term.is_required:
+        return []
+    sense = next(iter(term.senses))
+    words = term.text.split() if " " in term.text else lexicon.words(sense)
+    is_split = 1 < len(words) < MAX_TERMS and "".join(words) in (term.text.replace(" ", ""), sense)
+    texts = [*respellings(sense), *([", ".join(words)] if is_split else [])]
+    return [terms_of(text, lexicon) for text in texts]
 
 
 def _without_tags(store: PhotoStore, groups: Groups) -> list[Term]:

@@ -10,6 +10,7 @@ from tagrank_es.lexicon.lexicon import Lexicon, Phrase
 from tagrank_es.methods.inference.categories import categories_of
 from tagrank_es.methods.inference.words import english_forms, senses_alone
 from tagrank_es.photo import KINDS, tag_key
+from tagrank_es.search.related_words import noun_behind
 from tagrank_es.search.weights import weight_of
 
 MAX_CHARACTERS, MAX_TERMS = 1_000, 32
@@ -19,7 +20,7 @@ _LONGEST_JOIN = 4
 _PHOTO = frozenset(["photo", "photograph", "picture", "pic", "image"])  # As in "photos of dogs".
 _NAMES = [KINDS.index(kind) for kind in ("place", "person", "event", "gear", "admin")]
 # What a sense counts for if it is a less likely reading of the word, or one word of a set phrase.
-_OTHER_READING, _PART = 0.8, 0.85
+_OTHER_READING, _PART = 0.92, 0.85
 # These hold where a photo has no `search_weights` for the word. A tag's relevance is scaled by its number.
 _RELEVANCE = 0.6
 _UNRANKED, _TITLE, _DESCRIPTION = (float(weight_of(probability)) for probability in (0.1, 0.2, 0.05))
@@ -107,6 +108,8 @@ def _with_parts(phrase: Phrase, lexicon: Lexicon) -> list[Term]:
 
 def _term(phrase: Phrase, lexicon: Lexicon) -> Term:
     senses = {phrase.sense: 1.0} | dict.fromkeys(phrase.other_senses[:3], _OTHER_READING)
+    if noun := noun_behind(phrase.sense):
+        senses.setdefault(noun, _OTHER_READING)
     if category := categories_of(lexicon).main_names.get(phrase.sense):
         senses[category] = 1.0
     spellings = [phrase.text, *english_forms(phrase.sense, lexicon)]

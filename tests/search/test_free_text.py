@@ -50,6 +50,15 @@ def test_a_hit_names_the_tag_that_matched(engine, text, photo_id, tag):
     }
 
 
+def test_a_misspelt_word_is_set_right_unless_it_is_quoted(engine):
+    assert engine.search("Mountian lake") == engine.search("mountain lake")
+    assert engine.search('"mountian"').missing == ["mountian"]
+
+
+def test_an_adjective_finds_its_noun(engine):
+    assert list(matches(engine, "foggy"))[:10] == list(matches(engine, "fog"))[:10] != []
+
+
 def test_a_name_is_not_its_words(engine):
     assert list(matches(engine, "New York")) == ["manhattan"]
 

@@ -14,11 +14,8 @@ from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.concepts.precision import unit_rows
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.lexicon.embedding import meanings
-from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.inference.calibration import Calibration
-from tagrank_es.methods.inference.categories import with_categories
 from tagrank_es.methods.inference.vocabulary import Vocabulary, commonest_names
-from tagrank_es.methods.inference.words import concept_senses
 
 _MOST_SENSES = _MOST_CONCEPTS = 2_048
 _AT_ONCE = 4_096
@@ -42,14 +39,14 @@ class Appearance:
         examples: For each sense, the number of voices that it was learned from.
     """
 
-    def __init__(self, statistics: Statistics, vocabulary: Vocabulary, lexicon: Lexicon, dense: bool) -> None:
+    def __init__(self, statistics: Statistics, vocabulary: Vocabulary, dense: bool) -> None:
         sample, self.dense = statistics.sample, dense
         concepts = sample.concepts.get("visual", SparseRows.empty(len(sample)))
         self._concepts = {} if dense else commonest_names(concepts, 1, _MOST_CONCEPTS)
         self.size = size = min(len(vocabulary), _MOST_SENSES)
         rows = np.flatnonzero(sample.has_vector("visual") if dense else sample.has_concepts("visual"))
         features, typed = self.features(sample)[rows], vocabulary.examples[rows][:, :size]
-        named = vocabulary.matrix(with_categories(concept_senses(concepts, lexicon), lexicon))[rows][:, :size]
+        named = vocabulary.seen[rows][:, :size]
         self.examples, concept_counts = typed.sum(axis=0), named.sum(axis=0)
         self.shares = np.minimum(vocabulary.uses[rows][:, :size].sum(axis=0), 2 * self.examples) / len(rows)
         self.concept_shares = concept_counts / len(rows)

@@ -12,17 +12,16 @@ import numpy as np
 from tagrank_es.columns.arrays import Flags, Floats, logistic
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.statistics import Statistics
-from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.image_text import ImageText
 from tagrank_es.methods.inference.appearance import PLAINLY_VISUAL
 from tagrank_es.methods.inference.calibration import Calibration
 from tagrank_es.methods.inference.categories import with_categories
 from tagrank_es.methods.inference.inference import Least, inference_for, log_odds, values_at
-from tagrank_es.methods.inference.vocabulary import Vocabulary
 from tagrank_es.methods.inference.words import concept_senses, words_of
 
 _LEAST = Least(seen=0.15, unseen=0.15)
+_MOST_SEPARATION = 5  # The labelled words have no more, so nothing is known past it.
 _NEAR_BEST = 0.9  # A concept is a candidate if the tagger is this sure of it, against its surest.
 
 
@@ -72,7 +71,7 @@ def _look_terms(context: QueryContext, found: SparseRows) -> Floats:
     """The first three are about the sense, and the others about this photo."""
     inference, concepts = inference_for(context), _own_concepts(context)
     vocabulary, rows, ids = inference.vocabulary, found.rows, found.ids
-    tagger_shares = inference.statistics.derive(_tagger_shares, context.lexicon)[ids]
+    tagger_shares = vocabulary.seen_shares[ids]
     surest = with_categories(concepts, context.lexicon)
     surest = surest.heaviest(len(surest.ids))
     confidences = values_at(surest.where(surest.is_first()).matrix(vocabulary.numbering), rows, ids).clip(
@@ -81,10 +80,12 @@ def _look_terms(context: QueryContext, found: SparseRows) -> Floats:
     return np.column_stack(
         [
             np.ones(len(ids)),
-            np.log1p(inference.separation(context, rows, ids).clip(PLAINLY_VISUAL)),
+            np.log1p(inference.separation(context, rows, ids).clip(PLAINLY_VISUAL, _MOST_SEPARATION)),
             1 - vocabulary.typed_outright[ids],
             log_odds(found.weights.clip(0.02)),
             confidences**2,
+            (confidences / _row_maxima(found, confidences).clip(0.01)) ** 8
+            * confidences,  # Is it the surest?
             # How far owners bear the tagger out, and whether it knows the word but left it out.
             confidences * np.log((vocabulary.shares[ids] / (tagger_shares + 1e-9)).clip(0.01, 1)),
             (confidences == 0) & (tagger_shares > 0) & (concepts.sizes[rows] > 0),
@@ -110,14 +111,6 @@ def _row_maxima(rows: SparseRows, values: Floats) -> Floats:
     highest = np.full(len(rows), -np.inf)
     np.maximum.at(highest, rows.rows, values)
     return highest[rows.rows]
-
-
-def _tagger_shares(statistics: Statistics, lexicon: Lexicon) -> Floats:
-    """For each sense of the vocabulary, the share of the sample that has a visual concept of its name."""
-    sample = statistics.sample
-    concepts = concept_senses(sample.concepts.get("visual", SparseRows.empty(len(sample))), lexicon)
-    named = statistics.derive(Vocabulary, lexicon).matrix(with_categories(concepts, lexicon))
-    return named.sum(axis=0) / max(len(sample), 1)
 
 
 def _mean_vector(statistics: Statistics) -> Floats:

@@ -54,7 +54,7 @@ class Inference:
     """What a snapshot's sample teaches. Get it from `inference_for`."""
 
     def __init__(self, statistics: Statistics, lexicon: Lexicon) -> None:
-        self.statistics, self._lexicon, sample = statistics, lexicon, statistics.sample
+        self.statistics, sample = statistics, statistics.sample
         self.vocabulary = vocabulary = statistics.derive(Vocabulary, lexicon)
         self._extents = Extents(vocabulary, sample.coordinates)
         self._associations = {
@@ -118,7 +118,7 @@ class Inference:
         dense = context.by_vector("visual")
         for is_dense, asking in ((True, dense), (False, context.batch.has_concepts("visual") & ~dense)):
             if asking.any() and self._teachers[is_dense] > FEWEST_VOICES and len(self.vocabulary):
-                model = self.statistics.derive(Appearance, self.vocabulary, self._lexicon, is_dense)
+                model = self.statistics.derive(Appearance, self.vocabulary, is_dense)
                 yield model, np.flatnonzero(asking)
 
     def associated(self, context: QueryContext, own: SparseRows) -> dict[str, Any]:

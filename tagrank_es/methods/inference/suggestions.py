@@ -14,6 +14,7 @@ from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.image_text import ImageText
 from tagrank_es.methods.inference.calibration import shipped_calibration
+from tagrank_es.methods.inference.categories import categories_of
 from tagrank_es.methods.inference.checking import candidates, checked
 from tagrank_es.methods.inference.deserved import without_rejected
 from tagrank_es.methods.inference.inference import Inference, inference_for, values_at
@@ -52,7 +53,11 @@ def suggest(context: QueryContext, listed: SparseRows, image_text: ImageText | N
 def _new_to(found: SparseRows, own: SparseRows, lexicon: Lexicon) -> SparseRows:
     """Without what has the stem of a sense of the photo's, of a word in one, or of a likelier candidate."""
     found = replace(found, weights=found.weights.round(6)).heaviest(len(found.ids))
-    stems, had = found.renamed(_stem), own.beside(words_within(own, lexicon)).renamed(_stem)
+    same = categories_of(lexicon).main_names
+    stems, had = (
+        senses.renamed(lambda sense: _stem(same.get(sense, sense)))
+        for senses in (found, own.beside(words_within(own, lexicon)))
+    )
     return found.where(stems.is_first() & ~stems.found_in(had))
 
 

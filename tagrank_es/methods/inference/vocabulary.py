@@ -10,12 +10,14 @@ from tagrank_es.columns.batch import Batch, stable_hashes
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.lexicon.lexicon import Lexicon
-from tagrank_es.methods.inference.categories import categories_of
+from tagrank_es.methods.inference.categories import categories_of, with_categories
+from tagrank_es.methods.inference.words import concept_senses
 from tagrank_es.photo import KINDS, Kind
 
 FEWEST_VOICES = 3
 SUBJECT = KINDS.index("subject")
 _MOST_SENSES = 16_384
+_MOST_SIGHTINGS = 10
 _LONG_LIST = 10  # Two people seldom agree on so many tags by chance.
 _NEVER_SPREAD: tuple[Kind, ...] = ("person", "gear", "admin")
 _SHARE_THAT_BARS = 0.25  # A word that is somebody's name this often is not passed on.
@@ -32,9 +34,11 @@ class Vocabulary:
         is_thing: For each, whether it is a common word rather than a name.
         typed: A sparse matrix of the sample's photos by these senses.
         uses: The same with their categories, so that a poodle counts as a dog too.
-        examples: The same with one photo for each voice's use of a sense, so that bulk tagging counts once.
+        seen: The same for the visual concepts that have a sense's name.
+        examples: As `uses`, with one photo for each voice's use of a sense, so that bulk tagging counts once.
         shares: For each sense, the share of the sample's photos that carry it.
-        typed_outright: For each sense, the share of those that name it, and not just one of its members.
+        seen_shares: The same for `seen`.
+        typed_outright: For each sense, the share of its uses that name it, and not just one of its members.
     """
 
     def __init__(self, statistics: Statistics, lexicon: Lexicon) -> None:
@@ -45,12 +49,16 @@ class Vocabulary:
         # Here each entry's weight is its kind. A category is of the kind that its members are, a subject.
         typed = replace(senses, weights=lexicon.kinds(sample.tags))
         meant = typed.beside(categories_of(lexicon).broader(typed.where(typed.weights == SUBJECT)))
-        self.names, self.kinds = self._choose(meant, meant.weights.astype(np.int64))
+        concepts = sample.concepts.get("visual", SparseRows.empty(len(sample)))
+        seen = with_categories(concept_senses(concepts, lexicon), lexicon)
+        self.names, self.kinds = self._choose(meant, meant.weights.astype(np.int64), seen)
         self.numbering = {name: number for number, name in enumerate(self.names)}
+        self.seen = self.matrix(seen)
         self.is_thing = self.of_kinds("subject", "style", "time")
         self.typed, self.uses = self.matrix(senses), self.matrix(meant)
         self.examples = self.once_a_voice(self.uses)
         self.shares = self.uses.sum(axis=0) / max(len(sample), 1)
+        self.seen_shares = self.seen.sum(axis=0) / max(len(sample), 1)
         self.typed_outright = self.typed.sum(axis=0) / self.uses.sum(axis=0)
         self._owners, owner_of = np.unique(sample.owners, return_inverse=True)
         used = self.uses.tocoo()
@@ -108,7 +116,7 @@ class Vocabulary:
         counted &= is_named | ~self.of_kinds("other")[used.col]
         return np.bincount(used.col[counted], minlength=len(self)) >= FEWEST_VOICES
 
-    def _choose(self, senses: SparseRows, kinds: Ints) -> tuple[list[str], Ints]:
+    def _choose(self, senses: SparseRows, kinds: Ints, seen: SparseRows) -> tuple[list[str], Ints]:
         size = len(senses.names)
         counted = self._counts(senses.rows, senses.ids, size)
         cells = senses.ids[counted].astype(np.int64) * len(KINDS) + kinds[counted]
@@ -119,6 +127,9 @@ class Vocabulary:
         # Dates cannot be told from a photo, though seasons and times of day can.
         is_time = by_kind.argmax(axis=1) == KINDS.index("time")
         fit = [sense for sense in fit if senses.names[sense].isalpha() or not is_time[sense]]
+        # A tagger's concept of the same name makes up for few uses.
+        sightings = np.bincount(seen.ids_in(senses.numbering) + 1, minlength=size + 1)[1:]
+        voices += sightings.clip(max=_MOST_SIGHTINGS)
         is_unknown = by_kind.argmax(axis=1) == KINDS.index("other")
         chosen = sorted(fit, key=lambda n: (is_unknown[n], -voices[n], senses.names[n]))[:_MOST_SENSES]
         return [senses.names[sense] for sense in chosen], by_kind[chosen].argmax(axis=1)
