@@ -26,6 +26,7 @@ from tagrank_es.photo import KINDS, Kind, tag_key
 LEAST_SCORE = 0.4
 _OFFERED: tuple[Kind, ...] = ("subject", "place", "event", "style")
 _SELDOM_TYPED = 0.1  # Hardly anyone who tags a bridge adds "structure".
+_LONG_NAME = 7  # So many letters do not stand within another tag by chance, as "rain" does in "train".
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ish|ese|ian|ic|al|y|e)$")
 
 
@@ -58,7 +59,10 @@ def _new_to(found: SparseRows, own: SparseRows, lexicon: Lexicon) -> SparseRows:
         senses.renamed(lambda sense: _stem(same.get(sense, sense)))
         for senses in (found, own.beside(words_within(own, lexicon)))
     )
-    return found.where(stems.is_first() & ~stems.found_in(had))
+    texts = [" ".join(senses) for senses in own.lists()]
+    pairs = zip(found.entry_names(), found.rows.tolist(), strict=True)
+    is_part = np.array([len(sense) >= _LONG_NAME and sense in texts[row] for sense, row in pairs], np.bool_)
+    return found.where(stems.is_first() & ~stems.found_in(had) & ~is_part)
 
 
 @lru_cache(maxsize=1 << 16)
