@@ -1,5 +1,6 @@
 """Free-text search: the photos that most probably show everything that was typed."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.store import Card, Clause, Hit, PhotoStore, Query
 from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.inference.deserved import implied_senses
-from tagrank_es.methods.inference.vocabulary import SUBJECT
+from tagrank_es.methods.inference.vocabulary import FEWEST_VOICES, SUBJECT
 from tagrank_es.photo import tag_key
 from tagrank_es.search.image_text import seen_in
 from tagrank_es.search.related_words import respellings
@@ -19,6 +20,8 @@ from tagrank_es.settings import Settings
 
 Groups = list[tuple[Term, list[Clause]]]
 
+_CAPTIONS = ("title", "description")
+
 
 def search_text(store: PhotoStore, settings: Settings, text: str, window: range) -> Found:
     """One request, unless a word matches none of the photos on the page."""
@@ -27,7 +30,7 @@ def search_text(store: PhotoStore, settings: Settings, text: str, window: range)
     found = _find(store, groups, window, lexicon)
     if found.missing:
         groups, found = _read_again(store, groups, found, window, lexicon)
-    if isinstance(settings.vision, str) and (unknown := _without_tags(store, groups)):
+    if isinstance(settings.vision, str) and (unknown := _without_tags(store, groups, found)):
         seen = seen_in(store, settings.vision, " ".join(term.text for term in unknown))
         groups = [(term, clauses + (seen if term in unknown else [])) for term, clauses in groups]
         found = _find(store, groups, window, lexicon)
@@ -77,13 +80,15 @@ def _other_readings(term: Term, lexicon: Lexicon) -> list[list[Term]]:
     return [terms_of(text, lexicon) for text in texts]
 
 
-def _without_tags(store: PhotoStore, groups: Groups) -> list[Term]:
+def _without_tags(store: PhotoStore, groups: Groups, found: Found) -> list[Term]:
     """The terms that too few photos have, typed or inferred, for the collection to have learned them."""
+    shown = Counter(r.word for match in found.matches for r in match.reasons if r.source not in _CAPTIONS)
     return [
         term
         for term, clauses in groups
         if not term.is_required
-        and _count(store, [clause for clause in clauses if clause.field not in ("title", "description")]) < 3
+        and shown[term.text] < FEWEST_VOICES  # Most often the page tells, which saves a request.
+        and _count(store, [clause for clause in clauses if clause.field not in _CAPTIONS]) < FEWEST_VOICES
     ]
 
 

@@ -32,17 +32,29 @@ def stored_rankings(
         ranked: Its rankings, with corrections applied.
         added_tags: Whether visual and suggested tags go into `relevance` too.
     """
-    settings, rejected = context.settings, _rejected(context)
-    own = SparseRows.weighted([relevances(photo.tags + photo.removed, settings) for photo in ranked])
-    deserved = deserved_senses(context, own.without(rejected))
-    forms = inference_for(context).statistics.derive(Spellings, context.lexicon).forms
-    senses = _likeliest(deserved)
-    weights = replace(senses, weights=weight_of(senses.weights)).dicts()
-    fields = zip(_inferred(deserved, forms), weights, rejected.lists(), context.muted.tolist(), strict=True)
+    settings, rejected, tags = context.settings, _rejected(context), context.batch.tags
+    if context.corrections:
+        tags = tags.beside(context.confirmed.without(tags)).without(rejected)
+    values = [relevances(photo.tags + photo.removed, settings) for photo in ranked]
+    relevance = [own[key] for own, keys in zip(values, tags.lists(), strict=True) for key in keys]
+    deserved = deserved_senses(context, tags, np.array(relevance))
+    senses, forms = (
+        _likeliest(deserved),
+        inference_for(context).statistics.derive(Spellings, context.lexicon).forms,
+    )
+    fields = zip(
+        (
+            relevances(photo.tags, settings, added_tags) if photo.removed or added_tags else own
+            for photo, own in zip(ranked, values, strict=True)
+        ),
+        _inferred(deserved, forms),
+        replace(senses, weights=weight_of(senses.weights)).dicts(),
+        rejected.lists(),
+        context.muted.tolist(),
+        strict=True,
+    )
     return [
-        StoredRanking(photo)
-        if private
-        else StoredRanking(photo, relevances(photo.tags, settings, added_tags), *more)
+        StoredRanking(photo) if private else StoredRanking(photo, *more)
         for photo, private, more in zip(ranked, context.batch.private.tolist(), fields, strict=True)
     ]
 

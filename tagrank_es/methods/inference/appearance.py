@@ -106,7 +106,7 @@ class Appearance:
         self._mean = np.asarray(features.mean(axis=0), np.float32)
         covariance = features.T @ features / features.shape[0] - np.outer(self._mean, self._mean)
         ridge = _RIDGE[self.dense] * np.trace(covariance) / len(covariance) + 1e-6
-        inverse = np.linalg.inv(covariance + ridge * np.eye(len(covariance), dtype=np.float32))
+        inverse = _inverse(covariance + ridge * np.eye(len(covariance), dtype=np.float32))
         sums, mass = _centred_sums(features, teachers, self._mean), teachers.sum(axis=1)
         directions = (sums + _MEANING_PHOTOS * _from_meanings(names, sums, mass)) @ inverse
         # In steps, products add up exactly, so a photo scores the same in any batch.
@@ -117,6 +117,13 @@ class Appearance:
         own = teachers.power(2) @ _whitened_squares(features, self._mean, inverse)
         others = ((sums * directions).sum(axis=1) - own) / (np.linalg.norm(directions, axis=1) + 1e-9)
         self.separation = (others * self._scales / (mass + 2)).clip(0)
+
+
+def _inverse(matrix: Floats) -> Floats:
+    """Of a positive definite one. NumPy's own works in double precision, and takes several times as long."""
+    from scipy.linalg import cho_factor, cho_solve  # SciPy is slow to import.
+
+    return cho_solve(cho_factor(matrix.astype(np.float32)), np.eye(len(matrix), dtype=np.float32))
 
 
 def _centred_sums(features: Any, weights: Any, mean: Floats) -> Floats:
@@ -134,6 +141,6 @@ def _from_meanings(names: list[str], sums: Floats, mass: Floats) -> Floats:
     """Each tag's mean photo as predicted from the other tags', by a Gaussian process over word embeddings."""
     embeddings, known = meanings(names)
     kernel = np.exp(3 * (embeddings @ embeddings.T - 1)) * np.outer(known > 0, known > 0)
-    precision = np.linalg.inv((kernel + np.diag(0.3 + 5 / (mass + 0.01))).astype(np.float32))
+    precision = _inverse(kernel + np.diag(0.3 + 5 / (mass + 0.01)))
     means = (sums / (mass[:, None] + 0.01)).astype(np.float32)
     return means - precision @ means / np.diag(precision)[:, None]

@@ -41,16 +41,17 @@ class Deserved(NamedTuple):
     hinted: SparseRows  # By the categories of its tags, the words within them, and its own visual concepts.
 
 
-def deserved_senses(context: QueryContext, tags: SparseRows) -> Deserved:
+def deserved_senses(context: QueryContext, tags: SparseRows, relevance: Floats) -> Deserved:
     """What the photos of a batch deserve.
 
     Args:
         context: The photos.
-        tags: The keys of each photo's own tags, weighted by their relevance, without the rejected ones.
+        tags: The keys of each photo's own tags, without the rejected ones.
+        relevance: Theirs, entry for entry.
     """
     inference, lexicon, kinds = inference_for(context), context.lexicon, context.kinds(tags)
     is_judged = np.isin(kinds, [KINDS.index(kind) for kind in _JUDGED])
-    trusted = np.where(is_judged, tags.weights, _NAME_TRUST + (1 - _NAME_TRUST) * tags.weights)
+    trusted = np.where(is_judged, relevance, _NAME_TRUST + (1 - _NAME_TRUST) * relevance)
     own = replace(context.senses(tags), weights=trusted)
     implied = implied_senses(own, kinds == SUBJECT, lexicon)
     found = inference.infer(context, own, _LEAST, asked=own.beside(implied))
@@ -83,7 +84,8 @@ def without_rejected(context: QueryContext, senses: SparseRows) -> SparseRows:
         return senses
     tags, heard = context.batch.tags, senses.where(~context.muted[senses.rows])
     typed = context.senses(tags).where(tags.found_in(context.rejected))
-    return heard.without(typed).without(context.senses(context.rejected))
+    rejected, same = typed.beside(context.senses(context.rejected)), categories_of(context.lexicon).main_names
+    return heard.without(rejected).without(rejected.renamed(lambda sense: same.get(sense, sense)))
 
 
 def _likeliest(found: SparseRows, inference: Inference) -> SparseRows:
