@@ -74,7 +74,7 @@ def test_photos_with_all_the_words_come_first(engine):
     assert next(iter(found)) == "red car"
     assert sources(found["red car"]) == [(word, "tag", word) for word in ("red", "car", "night")]
     assert sources(found["blue car"]) == [("car", "tag", "car")]
-    assert next(iter(matches(engine, "redcar"))) == "red car"
+    assert next(iter(matches(engine, "bluecar"))) == "blue car"
 
 
 def test_a_place_and_a_subject(engine):

@@ -21,7 +21,7 @@ from tagrank_es.methods.inference.inference import Least, inference_for, log_odd
 from tagrank_es.methods.inference.words import concept_senses, words_of
 
 _LEAST = Least(seen=0.15, unseen=0.15)
-_MOST_SEPARATION = 5  # The labelled words have no more, so nothing is known past it.
+_MOST_SEPARATION = 4  # Few of the labelled words have more, so little is known past it.
 _NEAR_BEST = 0.9  # A concept is a candidate if the tagger is this sure of it, against its surest.
 
 

@@ -35,6 +35,7 @@ _SPEAKS_FOR: dict[str, tuple[Kind, ...]] = {
     "caption": ("subject", "place", "event", "style", "other"),
 }
 CONCEPT_TRUST = 0.4  # The probability that a tagger's concept applies, where nothing else can tell.
+_VISUAL = 1.0  # The separation under which a tag is mostly not one that a look shows.
 _LEAST_SCORE = 0.3  # However common a tag is, a photo must look more like it than the average one does.
 _PHOTOS_AT_ONCE = 512  # Their scores stay in the processor's cache.
 
@@ -191,7 +192,7 @@ class _Look:
         seen = CONCEPT_TRUST * model.concept_shares
         self._rates = np.minimum(rates[: model.size], (model.shares + 1e-6) / (seen + 1e-9))
         # However common a tag such as "holiday" is, the look must not hand it out.
-        self._rates /= model.visibility.clip(0.01)
+        self._rates /= (model.separation / _VISUAL).clip(0.01, 1)
         log_odds = np.log(np.expm1((needed * self._rates).clip(max=20)))
         least = model.score_at((log_odds - self._intercepts) / self._slopes)
         self._least = least.clip(_LEAST_SCORE).astype(np.float32)
