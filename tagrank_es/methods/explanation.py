@@ -19,6 +19,8 @@ def explain_photo(context: QueryContext, method: Method) -> Explanation:
             reasons = ["A person has confirmed it."]
         elif candidates.rejected[entry]:
             reasons = ["Its owner is muted." if context.muted[0] else "A person has rejected it."]
+        elif tag.source == "suggested" and method.gives_probabilities:
+            reasons = ["It is suggested, since other photos like this one often have it."]
         removed = bool(candidates.removed[entry])
         tags.append(ExplainedTag(tag.tag, tag.score, tag.source, votes, reasons, tag.kind, removed))
     return Explanation(

@@ -1,1 +1,1 @@
-"""The default method: boosted trees over votes, looks, words and company, and then the context."""
+"""The default method: boosted trees over a tag's words, its votes, and the photo's looks and setting."""

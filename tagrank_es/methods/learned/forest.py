@@ -37,9 +37,9 @@ class Forest(NamedTuple):
             np.array(values, np.float64).reshape(-1, NODES),
         )
 
-    def predict(self, columns: Floats) -> Floats:
-        """From float32 [feature, entry]."""
-        return _predict(self, np.ascontiguousarray(columns))
+    def predict(self, columns: Floats, weights: Floats) -> Floats:
+        """From float32 [feature, entry]: the sum of the trees, and of the features times their `weights`."""
+        return _predict(self, np.ascontiguousarray(columns), weights)
 
     def contributions(self, columns: Floats) -> Floats:
         """[feature, entry]: how far the splits on each feature moved each prediction."""
@@ -55,12 +55,15 @@ class Forest(NamedTuple):
 
 
 @compiled
-def _predict(forest: Forest, columns: Floats) -> Floats:
+def _predict(forest: Forest, columns: Floats, weights: Floats) -> Floats:
     """Every split that an entry takes to the right strikes out the leaves on its left, and the first leaf
     that remains is the entry's. Unlike a walk down the tree, that takes many entries an instruction."""
     totals, standing = np.zeros(columns.shape[1]), np.empty(_ENTRIES_AT_ONCE, np.uint32)
     for first in range(0, len(totals), _ENTRIES_AT_ONCE):
         sums = totals[first : first + _ENTRIES_AT_ONCE]
+        for feature, weight in enumerate(weights):
+            for entry in range(len(sums) if weight else 0):
+                sums[entry] += weight * columns[feature, first + entry]
         for tree, leaves in enumerate(forest.values[:, SPLITS:]):
             for entry in range(len(sums)):
                 standing[entry] = _ALL_LEAVES

@@ -1,1 +1,1 @@
-"""What the learned method knows of each tag on each photo."""
+"""What the model knows of each tag on each photo. Each module declares its groups of features."""

@@ -1,121 +1,172 @@
-"""How much a photo looks like other owners' photos with the same tag, and how alike those are.
+"""Centroid similarity: how much a photo looks like other people's photos with the tag, and how alike those are.
 
-Photos are compared in a whitened space, where what all photos share (outdoors, daylight) counts for
-little. Closeness to a tag's centre there is a linear discriminant for that tag.
+In a whitened space, closeness to a tag's centroid is a linear discriminant for that tag.
 """
 
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.columns.arrays import Floats, Ints, compiled
-from tagrank_es.columns.batch import Batch
-from tagrank_es.columns.dots import paired_dots
-from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.columns.arrays import Flags, Floats, Ints, compiled
+from tagrank_es.columns.dots import dot
 from tagrank_es.engines.statistics import Statistics
-from tagrank_es.methods.learned.features.owner_tags import OwnerTagStatistics, Usage
+from tagrank_es.methods.learned.features.declaration import FeatureGroup, Free, Linear, Rising, View
+from tagrank_es.methods.learned.features.inputs import Inputs
+from tagrank_es.methods.learned.sample_senses import SampleSenses
+from tagrank_es.methods.learned.whitening import Whitening
+from tagrank_es.methods.learned.words import describe, in_english
+from tagrank_es.methods.usage import Usage
 
-_AXES = 128
-_DAMPED_FROM = 32  # Axes weaker than this one are not blown up to full size: they are mostly noise.
-_MOST_CONCEPTS = 1_024
-
-
-class Likeness(NamedTuple):
-    """One number an entry each. All are 0 where no other owner's photo can be compared."""
-
-    mean: Floats  # The mean similarity to the tag's photos.
-    cosine: Floats  # With their centre.
-    surprise: Floats  # Their summed similarity, in units of what chance gives.
-    cohesion: Floats  # Their mean similarity to each other.
+_FEWEST_VOICES = 3  # That a tag needs, to stand for related tags.
+_VOICES_FOR_HALF = 50
 
 
-class Centroids:
-    def __init__(self, statistics: Statistics, dense: bool) -> None:
-        sample, self._dense = statistics.sample, dense
-        self._concepts = _commonest(sample.concepts.get("visual", SparseRows.empty(0)))
-        matrix: Any = sample.vectors["visual"] if dense else sample.concepts["visual"].matrix(self._concepts)
-        known = matrix.any(axis=1) if dense else np.diff(matrix.indptr) > 0
-        mean, self._axes = _whitening(matrix[np.flatnonzero(known)])
-        self._centre = mean @ self._axes
-        self._photos = self._project(sample)
+class CentroidFeatures(NamedTuple):
+    mean: Rising  # The mean similarity to the tag's photos.
+    cosine: Rising  # With their centroid.
+    sure_cosine: Linear  # The same, held down where they are few.
+    surprise: Rising  # Their summed similarity, in units of what chance gives.
+    cohesion: Free  # Their mean similarity to each other.
+    related: Linear  # The cosine of the tag's embedding and the one that similar photos' tags predict.
+    usual_cohesion: Free  # That of the collection's tags, which is low where vectors say little.
+
+
+class _Sums(NamedTuple):
+    """Over the photos that stand for each tag's uses. Each array by tag has a last row for unknown tags."""
+
+    photos: Floats  # The sample's, each times its mass.
+    masses: Floats
+    use_rows: Ints
+    centroids: Floats
+    mass: Floats
+    mass_of_squares: Floats
+    pairs: Floats  # The similarities of all pairs of different photos.
+    embeddings: Floats  # Of the common tags, scaled; zeros for the others.
+    to_embedding: Floats  # At [embedding's axis, photo's axis], a linear map.
+
+
+class _Centroids:
+    def __init__(self, _: Statistics, sample: SampleSenses, dense: bool) -> None:
+        from scipy.sparse import csr_array
+
+        usage, self.whitening = sample.by_voice, Whitening(sample.photos, dense)
+        rows, weights = usage.use_rows[:-1], np.zeros(len(sample.photos))
+        weights[rows] = usage.use_weights[:-1]
         # A tag says more about a photo when it is one of few.
-        self._says = known / np.sqrt(np.maximum(sample.tags.sizes, 1) / 6)
-        self._photos *= self._says[:, None]
-        carriers = sample.tags.where(statistics.derive(OwnerTagStatistics.of).stands).matrix().T.tocsr()
-        carriers.resize(carriers.shape[0] + 1, carriers.shape[1])  # The last row is for unknown tags.
-        self._sums, self._mass, self._mass_of_squares = (
-            carriers @ part for part in (self._photos, self._says, self._says**2)
+        masses = self.whitening.is_known * np.sqrt(6 * weights / np.maximum(usage.tags.sizes, 1))
+        photos = (self.whitening.project(sample.photos) * masses[:, None]).astype(np.float32)
+        uses = csr_array(
+            (np.ones(len(rows), np.float32), (usage.use_tags[:-1], rows)), (usage.size, len(photos))
         )
-        self._squares = (self._photos.astype(np.float64) ** 2).sum(axis=1)
-        self._pairs = (self._sums.astype(np.float64) ** 2).sum(axis=1) - carriers @ self._squares
-
-    def likeness(self, batch: Batch, tags: SparseRows, usage: Usage) -> Likeness:
-        photos, rows, ids = self._project(batch), tags.rows.astype(np.int64), usage.ids.astype(np.int64)
-        total, pairs = paired_dots(photos, rows, self._sums, ids), self._pairs[ids]
-        mass, spread = self._mass[ids], self._mass_of_squares[ids]
-        own = np.flatnonzero(usage.own_rows >= 0)
-        own_rows = usage.own_rows[own]
-        total[own] -= paired_dots(photos, rows[own], self._photos, own_rows)
-        pairs[own] -= 2 * (
-            paired_dots(self._photos, own_rows, self._sums, ids[own]) - self._squares[own_rows]
+        centroids, mass, mass_of_squares = uses @ photos, uses @ masses, uses @ masses**2
+        pairs = _squares(centroids) - uses @ _squares(photos)
+        common = usage.tag_users >= _FEWEST_VOICES
+        embeddings = _embeddings(sample, common) / np.sqrt(mass + 10, dtype=np.float32)[:, None]
+        to_embedding = (embeddings[common].T.astype(np.float64) @ centroids[common]).astype(np.float32)
+        self.sums = _Sums(
+            photos, masses, usage.use_rows, centroids, mass, mass_of_squares, pairs, embeddings, to_embedding
         )
-        mass[own] -= self._says[own_rows]
-        spread[own] -= self._says[own_rows] ** 2
-        is_seen = np.count_nonzero(photos, axis=1)[rows] > 0
-        total, pairs = total * (usage.owners > 0), pairs * (is_seen & (usage.owners > 1))
-        return Likeness(
-            total / (mass + 1),
-            total / np.sqrt(np.maximum(spread + pairs, 0.25)),
-            total / np.sqrt(np.maximum(spread, 0.5)),
-            pairs / (mass**2 - spread + 6),
-        )
-
-    def _project(self, batch: Batch) -> Floats:
-        """A photo with nothing to compare is a row of zeros."""
-        if not self._dense:
-            bags = batch.concepts["visual"]
-            return _project_rows(
-                bags.starts, bags.ids_in(self._concepts), bags.weights, self._axes, self._centre
-            )
-        projected = batch.vectors["visual"] @ self._axes - self._centre
-        return (projected * batch.has_vector("visual")[:, None]).astype(np.float32)
+        self.usual_cohesion = pairs[common].sum() / ((mass**2 - mass_of_squares)[common].sum() + 100)
 
 
-def concept_looks(statistics: Statistics) -> Centroids | None:
-    return Centroids(statistics, dense=False) if statistics.sample.has_concepts("visual").any() else None
+def _squares(rows: Floats) -> Floats:
+    return np.einsum("ij,ij->i", rows, rows, dtype=np.float64)
 
 
-def vector_looks(statistics: Statistics) -> Centroids | None:
-    return Centroids(statistics, dense=True) if statistics.sample.has_vector("visual").any() else None
+def _embeddings(sample: SampleSenses, chosen: Flags) -> Floats:
+    """For each chosen sense, the mean of its tags' embeddings, less the mean of them all."""
+    tags, senses = sample.photos.tags, sample.entry_senses
+    kept, known = chosen[senses.ids], sample.lexicon.known(tags)
+    texts = in_english(sample.lexicon, tags.where(kept), senses.where(kept), known[kept])
+    pairs = np.unique(senses.ids[kept] * np.int64(len(texts.names)) + texts.ids)
+    ids, text_ids = np.divmod(pairs, max(len(texts.names), 1))
+    rows = describe(texts.names).embeddings[text_ids].astype(np.float64)
+    means = np.zeros((len(chosen), rows.shape[1]))
+    np.add.at(means, ids, (rows - rows.sum(axis=0) / max(len(rows), 1)) / np.bincount(ids)[ids, None])
+    return means.astype(np.float32)
+
+
+def _similarity(dense: bool, inputs: Inputs) -> CentroidFeatures:
+    centroids, texts = inputs.context.statistics.derive(_Centroids, inputs.sample, dense), inputs.texts
+    found = np.zeros((len(CentroidFeatures._fields), len(texts.ids)))
+    photos = centroids.whitening.project(inputs.batch)
+    _compare(photos, (texts.starts, texts.ids, inputs.words.embeddings), inputs.usage, centroids.sums, found)
+    found[-1] = centroids.usual_cohesion
+    return CentroidFeatures(*found)
 
 
 @compiled
-def _project_rows(starts: Ints, ids: Ints, weights: Floats, axes: Floats, centre: Floats) -> Floats:
-    projected = np.zeros((len(starts) - 1, len(centre)), np.float32)
-    for row in range(len(projected)):
-        total, is_known = -centre, False
+def _compare(
+    photos: Floats, texts: tuple[Ints, Ints, Floats], usage: Usage, sums: _Sums, found: Floats
+) -> None:
+    """Each sum is taken without the photo that stands for the asking photo's own voice."""
+    starts, text_ids, embeddings = texts
+    predicted = np.empty(len(sums.to_embedding), np.float32)
+    for row, photo in enumerate(photos):
+        if dot(photo, photo) == 0:
+            continue
+        for axis in range(len(predicted)):
+            predicted[axis] = dot(sums.to_embedding[axis], photo)
+        own_part = np.zeros(len(predicted))
         for entry in range(starts[row], starts[row + 1]):
-            if ids[entry] >= 0:
-                is_known = True
-                for axis in range(len(total)):
-                    total[axis] += weights[entry] * axes[ids[entry], axis]
-        for axis in range(len(total) if is_known else 0):
-            projected[row, axis] = total[axis]
-    return projected
+            tag, own = usage.ids[entry], sums.use_rows[usage.own_uses[entry]]
+            total, pairs = dot(photo, sums.centroids[tag]), sums.pairs[tag]
+            mass, spread = sums.mass[tag], sums.mass_of_squares[tag]
+            if own >= 0:
+                own_photo, own_total = sums.photos[own], dot(photo, sums.photos[own])
+                total, mass, spread = (
+                    total - own_total,
+                    mass - sums.masses[own],
+                    spread - sums.masses[own] ** 2,
+                )
+                pairs -= 2 * (dot(own_photo, sums.centroids[tag]) - dot(own_photo, own_photo))
+                if not (usage.ids[starts[row] : entry] == tag).any():
+                    own_part += own_total * sums.embeddings[tag].astype(np.float64)
+            total, pairs = total * (usage.users[entry] > 0), pairs * (usage.users[entry] > 1)
+            found[0, entry] = total / (mass + 1)
+            found[1, entry] = total / np.sqrt(max(spread + pairs, 0.25))
+            found[2, entry] = found[1, entry] * usage.weight[entry] / (usage.weight[entry] + _VOICES_FOR_HALF)
+            found[3, entry] = total / np.sqrt(max(spread, 0.5))
+            found[4, entry] = pairs / (mass**2 - spread + 6)
+        predicted -= own_part.astype(np.float32)
+        length = np.sqrt(dot(predicted, predicted)) + 0.5
+        for entry in range(starts[row], starts[row + 1]):
+            found[5, entry] = dot(predicted, embeddings[text_ids[entry]]) / length
 
 
-def _commonest(concepts: SparseRows) -> dict[str, int]:
-    counts = np.bincount(concepts.ids, minlength=len(concepts.names)).tolist()
-    ordered = sorted(zip((-count for count in counts), concepts.names, strict=True))[:_MOST_CONCEPTS]
-    return {name: number for number, (_, name) in enumerate(ordered)}
+def _reason(values: CentroidFeatures, raises: bool) -> str | None:
+    if not raises:
+        return "Little in the photo's look points to this tag."
+    if values.cosine > 0:
+        return "The photo looks like other people's photos with this tag."
+    return "The photo looks like other people's photos with related tags." if values.related > 0 else None
 
 
-def _whitening(matrix: Any) -> tuple[Floats, Floats]:
-    """The mean row, and the axes that give centred rows a mean square length of 1."""
-    matrix = matrix.astype(np.float64)
-    mean, gram = np.asarray(matrix.mean(axis=0)), matrix.T @ matrix / matrix.shape[0]
-    variances, axes = np.linalg.eigh(gram - np.outer(mean, mean))
-    strongest = np.flatnonzero(variances > 1e-9)[::-1][:_AXES]
-    variances, axes = variances[strongest], axes[:, strongest]
-    damped = variances + variances[: min(_DAMPED_FROM, len(variances) // 4 + 1)].min(initial=1)
-    return mean, np.ascontiguousarray(axes / np.sqrt(damped * (variances / damped).sum()))
+def _by_concepts(inputs: Inputs) -> Flags:
+    return inputs.has_concepts & inputs.context.statistics.derive(_in_sample)[0]
+
+
+def _by_vector(inputs: Inputs) -> Flags:
+    return inputs.has_vector & inputs.context.statistics.derive(_in_sample)[1]
+
+
+def _in_sample(statistics: Statistics) -> tuple[bool, bool]:
+    return bool(statistics.sample.has_concepts("visual").any()), bool(
+        statistics.sample.has_vector("visual").any()
+    )
+
+
+GROUPS = (
+    FeatureGroup(
+        "concept_centroid",
+        CentroidFeatures,
+        partial(_similarity, False),
+        _reason,
+        _by_concepts,
+        View.CONCEPTS,
+    ),
+    FeatureGroup(
+        "vector_centroid", CentroidFeatures, partial(_similarity, True), _reason, _by_vector, View.VECTORS
+    ),
+)

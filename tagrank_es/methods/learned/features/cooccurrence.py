@@ -1,100 +1,93 @@
-"""How well a tag goes with the photo's other tags, by what other owners put together."""
+"""How well a tag goes with the photo's other tags: by what other people put together, and by meaning."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.columns.arrays import Floats, Ints, compiled
-from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.columns.arrays import Flags, Floats, Ints, compiled
+from tagrank_es.columns.dots import dot
 from tagrank_es.engines.statistics import Statistics
-from tagrank_es.methods.context import QueryContext
-from tagrank_es.methods.learned.features.owner_tags import OwnerTagStatistics, Usage
-
-# Pairs grow with the square of a list's length, so a long list's first tags stand for it.
-COMPANIONS = 32
-
-
-class Fit(NamedTuple):
-    """One number an entry each: the mean and the most, over the photo's other tags."""
-
-    implied: Floats  # P(this tag | the other)
-    most_implied: Floats
-    implies: Floats  # P(the other | this tag)
-    most_implies: Floats
-    lift: Floats  # Pointwise mutual information.
-    most_lift: Floats
+from tagrank_es.methods.cooccurrence import Cooccurrence, PairCounts, count_pair
+from tagrank_es.methods.learned.features.declaration import FeatureGroup, Free, Rising, either
+from tagrank_es.methods.learned.features.inputs import Inputs
+from tagrank_es.methods.learned.sample_senses import SampleSenses
+from tagrank_es.methods.usage import Usage, distinct
 
 
-class Cooccurrence:
-    def __init__(self, statistics: Statistics) -> None:
-        tags, stands = statistics.sample.tags, statistics.derive(OwnerTagStatistics.of).stands
-        early = tags.positions < COMPANIONS
-        self._companions = tags.where(early)
-        # At [u, t], how many owners' photos for the tag u carry t too.
-        together = tags.where(early & stands).matrix().T.tocsr() @ self._companions.matrix()
-        together.sort_indices()
-        self.together = SparseRows.from_matrix(together, tags.names)
+class CooccurrenceFeatures(NamedTuple):
+    """Each pair is the mean and the most, over the photo's other senses."""
 
-    def fit(self, context: QueryContext, own: SparseRows, tags: SparseRows, usage: Usage) -> Fit:
-        """Of each entry of `tags` with the photo's `own` tags."""
-        own_usage = context.statistics.derive(OwnerTagStatistics.of).usage(context, own)
-        fit = np.zeros((len(Fit._fields), len(tags.ids)))
-        _fit(
-            (own.starts, own_usage.ids, own_usage.owners, own_usage.own_rows),
-            (tags.starts, usage.ids, usage.owners, usage.shares),
-            (self.together.starts, self.together.ids, self.together.weights),
-            (self._companions.starts, self._companions.ids),
-            fit,
-        )
-        return Fit(*fit)
+    implied: Rising  # P(this tag | the other)
+    most_implied: Rising
+    implies: Free  # P(the other | this tag)
+    most_implies: Free
+    lift: Rising  # Pointwise mutual information.
+    most_lift: Rising
+    similarity: Rising  # The cosine of their embeddings.
+    most_similarity: Rising
+
+
+def _cooccurrence(inputs: Inputs) -> CooccurrenceFeatures:
+    senses, counts = inputs.senses, inputs.context.statistics.derive(_counts, inputs.sample)
+    numbered = replace(senses, weights=np.arange(len(senses.ids)))
+    others = counts.paired(distinct(numbered.where(senses.positions < inputs.batch.tags.sizes[senses.rows])))
+    found = np.zeros((len(CooccurrenceFeatures._fields), len(senses.ids)))
+    lists = (senses.starts, senses.ids), (others.starts, others.weights)
+    _compare(*lists, inputs.usage, counts.pairs, (inputs.texts.ids, inputs.words.embeddings), found)
+    return CooccurrenceFeatures(*found)
+
+
+def _counts(_: Statistics, sample: SampleSenses) -> Cooccurrence:
+    return Cooccurrence(sample.by_voice)
+
+
+def _has_others(inputs: Inputs) -> Flags:
+    return inputs.own_senses.sizes > 1
 
 
 @compiled
-def _fit(
-    own: tuple[Ints, Ints, Ints, Ints],
-    asked: tuple[Ints, Ints, Ints, Floats],
-    together: tuple[Ints, Ints, Floats],
-    companions: tuple[Ints, Ints],
-    fit: Floats,
+def _compare(
+    senses: tuple[Ints, Ints],
+    others: tuple[Ints, Ints],
+    usage: Usage,
+    pairs: PairCounts,
+    texts: tuple[Ints, Floats],
+    found: Floats,
 ) -> None:
-    (own_starts, own_ids, own_owners, own_rows), (starts, ids, owners, shares) = own, asked
+    """`others` lists the entries that each photo's tags are compared with."""
+    (starts, ids), (other_starts, other_entries), (text_ids, embeddings) = senses, others, texts
     for row in range(len(starts) - 1):
-        others = range(own_starts[row], min(own_starts[row + 1], own_starts[row] + COMPANIONS))
         for entry in range(starts[row], starts[row + 1]):
-            if owners[entry] == 0:
-                continue
-            compared = 0
-            for other in others:
-                if own_ids[other] == ids[entry] or own_owners[other] == 0:
+            compared = counted = 0
+            implied = implies = similarity = most_implied = most_implies = most_similarity = 0.0
+            odds = most_odds = 1.0  # A product spares a logarithm for each pair.
+            for other in other_entries[other_starts[row] : other_starts[row + 1]]:
+                if ids[other] == ids[entry]:
                     continue
-                both = _count(together, companions, own_ids[other], own_rows[other], ids[entry])
-                lift = np.log((both + 0.5) / (own_owners[other] * shares[entry] + 0.5))
-                measures = (both / (own_owners[other] + 2), both / (owners[entry] + 2), lift)
-                for place in range(3):
-                    fit[2 * place, entry] += measures[place]
-                    fit[2 * place + 1, entry] = max(fit[2 * place + 1, entry], measures[place])
                 compared += 1
-            for place in range(3):
-                fit[2 * place, entry] /= max(compared, 1)
+                cosine = dot(embeddings[text_ids[entry]], embeddings[text_ids[other]])
+                similarity, most_similarity = similarity + cosine, max(most_similarity, cosine)
+                if usage.users[entry] and usage.users[other]:
+                    counted += 1
+                    own_uses = usage.own_uses[entry], usage.own_uses[other]
+                    both = count_pair(pairs, usage.ids[entry], usage.ids[other], *own_uses)
+                    given_other, given_this = (
+                        both / (usage.weight[other] + 2),
+                        both / (usage.weight[entry] + 2),
+                    )
+                    implied, most_implied = implied + given_other, max(most_implied, given_other)
+                    implies, most_implies = implies + given_this, max(most_implies, given_this)
+                    ratio = (both + 0.5) / (usage.weight[other] * usage.chance[entry] + 0.5)
+                    odds, most_odds = odds * ratio, max(most_odds, ratio)
+            compared, counted = max(compared, 1), max(counted, 1)
+            found[0, entry], found[1, entry] = implied / counted, most_implied
+            found[2, entry], found[3, entry] = implies / counted, most_implies
+            found[4, entry], found[5, entry] = np.log(odds) / counted, np.log(most_odds)
+            found[6, entry], found[7, entry] = similarity / compared, most_similarity
 
 
-@compiled
-def _count(
-    together: tuple[Ints, Ints, Floats], companions: tuple[Ints, Ints], given: int, own_row: int, tag: int
-) -> float:
-    """How many other owners' photos for the tag `given` carry `tag`."""
-    starts, ids, counts = together
-    low, size = starts[given], starts[given + 1] - starts[given]
-    while size > 1:
-        half = size // 2
-        low += half * (ids[low + half] <= tag)
-        size -= half
-    if size == 0 or ids[low] != tag:
-        return 0.0
-    if own_row >= 0:
-        has_given = has_tag = False
-        for place in range(companions[0][own_row], companions[0][own_row + 1]):
-            has_given |= companions[1][place] == given
-            has_tag |= companions[1][place] == tag
-        return float(counts[low]) - (has_given and has_tag)
-    return float(counts[low])
+_REASON = either(
+    "It goes well with the photo's other tags.", "The photo's other tags give it little support."
+)
+GROUPS = (FeatureGroup("cooccurrence", CooccurrenceFeatures, _cooccurrence, _REASON, _has_others),)

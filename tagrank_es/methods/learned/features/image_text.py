@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.columns.arrays import Floats
-from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.columns.arrays import Flags, Floats
 from tagrank_es.engines.statistics import Statistics
-from tagrank_es.methods.context import QueryContext
-from tagrank_es.methods.image_text import ImageText
+from tagrank_es.methods.learned.features.declaration import FeatureGroup, Free, Linear, Rising, View, either
+from tagrank_es.methods.learned.features.inputs import Inputs
 
 # Their mean stands for "any tag at all".
 _ANY_TAGS = (
@@ -22,19 +21,26 @@ _PRIOR_PHOTOS = 10
 
 
 class ImageTextFeatures(NamedTuple):
-    """One number an entry each."""
-
-    for_photo: Floats  # The cosine, less that of any tag with this photo.
-    for_tag: Floats  # The cosine, less this tag's mean over the collection.
-    for_both: Floats
-    deviations: Floats  # `for_tag`, in standard deviations.
-    tag_mean: Floats
-    tag_spread: Floats
+    for_photo: Linear  # The cosine, less that of any tag with this photo.
+    for_tag: Rising  # The cosine, less this tag's mean over the collection.
+    for_both: Linear
+    deviations: Rising  # `for_tag`, in standard deviations.
+    tag_mean: Free
+    tag_spread: Free
 
 
-def see(model: ImageText, context: QueryContext, tags: SparseRows) -> ImageTextFeatures:
-    """For tags of photos that have vectors."""
-    cosines, asked, embeddings = model.compare(context, tags)
+def _image_text(inputs: Inputs) -> ImageTextFeatures:
+    found = np.zeros((len(ImageTextFeatures._fields), len(inputs.tags.ids)))
+    seen = inputs.has_vector[inputs.tags.rows] & (True if inputs.wanted is None else inputs.wanted)
+    if seen.any():
+        found[:, seen] = _of_seen(inputs, seen)
+    return ImageTextFeatures(*found)
+
+
+def _of_seen(inputs: Inputs, seen: Flags) -> ImageTextFeatures:
+    model, context = inputs.image_text, inputs.context
+    assert model
+    cosines, asked, embeddings = model.compare(context, inputs.texts.where(seen))
     any_tag = model.embedder.embed(_ANY_TAGS.split()).mean(axis=0, dtype=np.float64)
     photos, mean, covariance = context.statistics.derive(_moments) or (0, 0 * any_tag, np.diag(0 * any_tag))
     trust = photos / (photos + _PRIOR_PHOTOS)
@@ -52,3 +58,13 @@ def _moments(statistics: Statistics) -> tuple[int, Floats, Floats] | None:
     vectors = statistics.sample.vectors["visual"][known].astype(np.float64)
     mean = vectors.mean(axis=0)
     return len(vectors), mean, vectors.T @ vectors / len(vectors) - np.outer(mean, mean)
+
+
+def _is_seen(inputs: Inputs) -> Flags:
+    return inputs.views == View.VISION.value
+
+
+_REASON = either(
+    "The image-text model sees it in the picture.", "The image-text model does not see it in the picture."
+)
+GROUPS = (FeatureGroup("image_text", ImageTextFeatures, _image_text, _REASON, _is_seen, View.VISION),)
