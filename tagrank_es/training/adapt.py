@@ -1,59 +1,35 @@
-"""`tagrank train`: the model as it is, plus a stage that corrects it toward a team's labels."""
-
-from typing import NamedTuple
+"""Adds a stage to a model, which corrects it toward new labels."""
 
 import numpy as np
 
-from tagrank_es.columns.arrays import Floats, logistic
-from tagrank_es.columns.batch import Batch
-from tagrank_es.engines.protocol import Corpus
-from tagrank_es.errors import SettingsError
-from tagrank_es.evaluation.measures import RELEVANT, ndcg
-from tagrank_es.methods.learned.method import Learned
-from tagrank_es.methods.learned.model import Model
-from tagrank_es.readers.labels import are_judgements
-from tagrank_es.settings import Settings
+from tagrank_es.columns.arrays import logistic
+from tagrank_es.methods.learned.features.declaration import View
+from tagrank_es.methods.learned.features.table import GROUPS
+from tagrank_es.methods.learned.model import Model, Stage
+from tagrank_es.training.boosting import Problem, fit_ensemble
 from tagrank_es.training.examples import Examples
-from tagrank_es.training.stages import predicted_grades, train
+from tagrank_es.training.word_priors import FittedPrior
 
-FEWEST_PHOTOS, FEWEST_TAGS = 10, 50
-_ROUNDS, _LEAF_WEIGHT = 60, 20
-
-
-class Adapted(NamedTuple):
-    model: Model
-    tags: int
-    figures: dict[str, tuple[float, float]]  # Before and after.
+_ROUNDS = 60
+_OPTIONS = {"min_sum_hessian_in_leaf": 1, "min_data_in_leaf": 20, "max_delta_step": 2}
+_UNLABELLED_WEIGHT = 0.3
 
 
-def adapt(corpus: Corpus, batch: Batch, labels: dict[str, dict[str, int]], settings: Settings) -> Adapted:
-    if settings.method != "learned":
-        raise SettingsError(f"only the learned method can be trained, not {settings.method}")
-    if not any(map(labels.__contains__, batch.ids)):
-        raise SettingsError("none of the labelled photos is in the input")
-    method = Learned(settings)
-    examples = Examples.of(corpus, batch, labels, method)
-    if len(examples.tags) < FEWEST_TAGS or len(set(examples.photos)) < FEWEST_PHOTOS:
-        raise SettingsError(
-            f"training needs {FEWEST_TAGS} labelled tags on {FEWEST_PHOTOS} photos; "
-            f"the input has {len(examples.tags)} on {len(set(examples.photos))}"
-        )
-    if are_judgements(labels):
-        examples = examples.as_judgements(weight=1)
-    before = method.model.log_odds(predicted_grades(method.model, examples), examples.views)
-    fitted = train(method.model, examples, _ROUNDS, _LEAF_WEIGHT)
-    after = fitted.held_out(examples)
-    figures = {
-        name: (measure(examples, before), measure(examples, after))
-        for name, measure in (("NDCG", _ndcg), ("Brier score", _brier))
-    }
-    return Adapted(fitted.model, len(examples.tags), figures)
-
-
-def _ndcg(examples: Examples, log_odds: Floats) -> float:
-    return float(np.nanmean(ndcg(examples.marked(log_odds))))
-
-
-def _brier(examples: Examples, log_odds: Floats) -> float:
-    """The mean squared error of the probabilities."""
-    return float(np.mean((logistic(log_odds) - (examples.grades >= RELEVANT)) ** 2))
+def adapt(model: Model, examples: Examples) -> Model:
+    """Unlabelled examples are held to their present scores, so that rejections alone do not sink every tag."""
+    log_odds, is_labelled = model.log_odds(examples.features), ~np.isnan(examples.targets)
+    examples = examples._replace(
+        targets=np.where(is_labelled, examples.targets, logistic(log_odds)),
+        weights=examples.weights * np.where(is_labelled, 1, _UNLABELLED_WEIGHT),
+    )
+    prior = FittedPrior.of(examples, examples.targets - logistic(log_odds))
+    priors, seen = prior.held_out(examples), tuple(map(View, np.unique(examples.features.views).tolist()))
+    ensembles = []
+    # Views without labels learn from just the features that every photo can have.
+    for views, richest in ((seen, seen[-1]), (tuple(view for view in View if view not in seen), View.TAGS)):
+        if views:
+            names = [name for group in GROUPS if group.view <= richest for name in group.constraints()]
+            ensembles.append(
+                fit_ensemble(Problem.of(examples, names, priors, log_odds), views, _ROUNDS, _OPTIONS)
+            )
+    return Model([*model.stages, Stage(prior.whole, ensembles)])

@@ -1,4 +1,4 @@
-"""Labelled tags with their evidence: what a model is fitted to."""
+"""Labelled tags with their features: what a model is fitted to."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,89 +8,78 @@ import numpy as np
 from tagrank_es.columns.arrays import Flags, Floats, Ints
 from tagrank_es.columns.batch import Batch
 from tagrank_es.columns.sparse import SparseRows
-from tagrank_es.engines.protocol import Corpus
-from tagrank_es.evaluation.measures import LabelledRanking
-from tagrank_es.methods.context import QueryContext
-from tagrank_es.methods.learned.features.table import Columns
+from tagrank_es.errors import SettingsError
+from tagrank_es.evaluation.measures import RELEVANT, LabelledRanking
+from tagrank_es.methods.learned.features.table import Features
 from tagrank_es.methods.learned.method import Learned
-from tagrank_es.readers.labels import Labels
+from tagrank_es.ranker import Ranker
+from tagrank_es.readers.labels import Labels, are_judgements
+
+# The probability that each grade is fitted to. They average to about the share of grades that are relevant,
+# and also tell the trees how grades on one side of that line differ.
+_TARGETS = {1: 0.0, 2: 0.06, 3: 0.25, 4: 0.75, 5: 1.0}
+_PHOTOS_AT_ONCE = 2_048
 
 
 class Examples(NamedTuple):
-    """One value an example in each array."""
+    """One value an example in each array. An unlabelled example has NaN for its label and target."""
 
     photos: Ints  # Hashes.
-    tags: list[str]
-    views: Ints
-    grades: Floats
+    labels: Floats  # As given: grades, or 0 and 1.
+    relevant: Flags
+    targets: Floats
     weights: Floats
-    graded: Flags  # False for a yes or no that stands in for a grade.
-    columns: Columns
+    features: Features
 
     @classmethod
-    def of(cls, corpus: Corpus, batch: Batch, labels: Labels, method: Learned) -> "Examples":
-        """The labelled tags of the batch's photos."""
+    def of(cls, ranker: Ranker, batch: Batch, labels: Labels, *, unlabelled: bool = False) -> "Examples":
+        """The labelled tags of the batch's photos, and if asked for, those photos' `unlabelled` tags too."""
+        if ranker.settings.method != "learned":
+            raise SettingsError(f"only the learned method can be trained, not {ranker.settings.method}")
         batch = batch.take(batch.rows_of(filter(labels.__contains__, batch.ids)))
-        parts = [
-            cls._of_piece(QueryContext(corpus, piece, method.settings), labels, method)
-            for piece in batch.pieces(2_048)
-        ]
-        return cls.join(parts)
-
-    @classmethod
-    def _of_piece(cls, context: QueryContext, labels: Labels, method: Learned) -> "Examples":
-        tags = context.batch.tags
-        entries = zip(tags.rows.tolist(), tags.entry_names(), strict=True)
-        grades = np.array(
-            [labels[context.batch.ids[row]].get(tag, np.nan) for row, tag in entries], np.float64
+        if not len(batch):
+            raise SettingsError("none of the labelled photos is in the input")
+        parts = [_labelled(ranker, piece, labels, unlabelled) for piece in batch.pieces(_PHOTOS_AT_ONCE)]
+        photos, given = (np.concatenate([part[column] for part in parts]) for column in (0, 1))
+        is_binary = are_judgements(labels)
+        targets = given if is_binary else np.interp(given, list(_TARGETS), list(_TARGETS.values()))
+        relevant, features = (
+            given >= (1 if is_binary else RELEVANT),
+            Features.join([part[2] for part in parts]),
         )
-        labelled = ~np.isnan(grades)
-        evidence, ones = method.evidence(context, tags, wanted=labelled), np.ones(len(grades))
-        every = cls(
-            context.batch.hashes[tags.rows],
-            tags.entry_names(),
-            evidence.views,
-            grades,
-            ones,
-            ones > 0,
-            evidence.columns,
-        )
-        return every.where(labelled)
+        return cls(photos, given, relevant, targets, np.ones(len(given)), features)
 
     @classmethod
     def join(cls, parts: Sequence["Examples"]) -> "Examples":
-        names = dict.fromkeys(name for part in parts for name in part.columns)
-        return cls(
-            np.concatenate([part.photos for part in parts]),
-            [tag for part in parts for tag in part.tags],
-            np.concatenate([part.views for part in parts]),
-            np.concatenate([part.grades for part in parts]),
-            np.concatenate([part.weights for part in parts]),
-            np.concatenate([part.graded for part in parts]),
-            {name: np.concatenate([p.columns.get(name, 0 * p.weights) for p in parts]) for name in names},
-        )
+        photos, labels, relevant, targets, weights, features = zip(*parts, strict=True)
+        arrays = map(np.concatenate, (photos, labels, relevant, targets, weights))
+        return cls._make([*arrays, Features.join(features)])
 
     def where(self, keep: Flags) -> "Examples":
-        return Examples(
-            self.photos[keep],
-            [self.tags[entry] for entry in np.flatnonzero(keep)],
-            self.views[keep],
-            self.grades[keep],
-            self.weights[keep],
-            self.graded[keep],
-            {name: column[keep] for name, column in self.columns.items()},
-        )
+        return self._make([*(array[keep] for array in self[:-1]), self.features.where(keep)])
 
-    def as_judgements(self, weight: float) -> "Examples":
-        """Read labels of 0 and 1 as the grades that they usually go with."""
-        return self._replace(
-            grades=np.where(self.grades > 0, 4.8, 2.3), weights=weight * self.weights, graded=~self.graded
-        )
-
-    def marked(self, scores: Floats) -> LabelledRanking:
+    def ranked(self, scores: Floats) -> LabelledRanking:
         """The examples as a ranking by these scores, for the measures."""
         photos, rows = np.unique(self.photos, return_inverse=True)
-        order, tags = np.lexsort((-scores, rows)), SparseRows.of([self.tags])
-        grades = np.where(self.graded, self.grades, self.grades > 3)
-        ranked = SparseRows.from_entries(len(photos), rows[order], tags.ids[order], grades[order], tags.names)
+        tags = self.features.tags
+        order = np.lexsort((tags.alphabetical_ranks()[tags.ids], -scores, rows))
+        ranked = SparseRows.from_entries(
+            len(photos), rows[order], tags.ids[order], self.labels[order], tags.names
+        )
         return LabelledRanking(list(map(str, photos)), ranked, scores[order])
+
+
+def _labelled(
+    ranker: Ranker, batch: Batch, labels: Labels, unlabelled: bool
+) -> tuple[Ints, Floats, Features]:
+    context, method = ranker.context(batch)
+    assert isinstance(method, Learned)
+    tags = context.batch.tags
+    entries = zip(tags.rows.tolist(), tags.entry_names(), strict=True)
+    given = np.array([labels[batch.ids[row]].get(tag, np.nan) for row, tag in entries], np.float64)
+    wanted = ~np.isnan(given) | unlabelled
+    return (
+        batch.hashes[tags.rows][wanted],
+        given[wanted],
+        method.features(context, tags, wanted).where(wanted),
+    )
