@@ -15,10 +15,11 @@ from tagrank_es.readers.labels import Labels, read_labels
 
 _TEACHER_PHOTOS = 3_000
 # Things that a photo either shows or does not. They are planted to measure the model, and never to fit it.
-NOUNS = (
+_NOUNS = (
     "airplane apple baby beach bicycle bird boat book bridge bus butterfly cake car castle cat chair church "
     "coffee cow dog elephant fish flower guitar horse lighthouse motorcycle mountain pizza sheep snow train"
-).split()
+)
+NOUNS = _NOUNS.split()
 
 _datasets = partial(datasets_of, "mirflickr")
 _BY_CONCEPTS, _BY_VECTORS = (View.TAGS, View.CONCEPTS), (View.VECTORS, View.VISION)

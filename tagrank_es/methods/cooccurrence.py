@@ -114,14 +114,16 @@ def _count_pairs(
         np.empty(room, np.float32),
     )
     sums, last_use = np.zeros(size), np.full(size, -1)
+    end = 0
     for tag in range(size):
-        end = starts[tag]
         for use in uses[tag_starts[tag] : tag_starts[tag + 1]]:
             for photo in use_photos[use_starts[use] : use_starts[use + 1]]:
                 for entry in range(photo_starts[photo], photo_starts[photo + 1]):
-                    if (other := ids[entry]) != tag and last_use[other] != use:
-                        others[end] = other
-                        end += sums[other] == 0
+                    other = ids[entry]
+                    if other != tag and last_use[other] != use:
+                        if sums[other] == 0:
+                            others[end] = other
+                            end += 1
                         sums[other] += min(weights[use], weights[entry_uses[entry]])
                         last_use[other] = use
         others[starts[tag] : end].sort()

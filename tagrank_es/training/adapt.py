@@ -16,7 +16,7 @@ _UNLABELLED_WEIGHT = 0.3
 
 
 def adapt(model: Model, examples: Examples) -> Model:
-    """Unlabelled examples are held to their present scores, so that rejections alone do not sink every tag."""
+    """Unlabelled examples are held to their scores, so that rejections alone do not sink every tag."""
     log_odds, is_labelled = model.log_odds(examples.features), ~np.isnan(examples.targets)
     examples = examples._replace(
         targets=np.where(is_labelled, examples.targets, logistic(log_odds)),

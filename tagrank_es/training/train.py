@@ -155,7 +155,8 @@ def _labels(source: LabelSource) -> Labels:
 def _require_enough(tags: int, photos: int) -> None:
     if tags < FEWEST_TAGS or photos < FEWEST_PHOTOS:
         raise SettingsError(
-            f"training needs {FEWEST_TAGS} labelled tags on {FEWEST_PHOTOS} photos; there are {tags} on {photos}"
+            f"training needs {FEWEST_TAGS} labelled tags on {FEWEST_PHOTOS} photos; "
+            f"there are {tags} on {photos}"
         )
 
 

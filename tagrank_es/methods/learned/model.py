@@ -19,7 +19,7 @@ from tagrank_es.methods.learned.word_prior import WordPrior
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """For the entries that it covers, log odds become slope * (log odds + linear terms + trees) + intercept."""
+    """Where it applies, log odds become slope * (log odds + linear terms + trees) + intercept."""
 
     views: tuple[View, ...]
     needs_setting: bool  # Whether it covers just the photos that have a location or a caption.

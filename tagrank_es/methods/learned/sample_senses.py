@@ -68,7 +68,7 @@ class SampleSenses:
         return kinds
 
     def _weights(self, senses: SparseRows, owners: Ints, hashes: Ints) -> Floats:
-        """Copies of a list share one vote. An owner who pastes has less of one, and so has a missing owner."""
+        """Copies of a list share one vote. An owner who pastes, or who is missing, has less of one."""
         record = 1 / (1 + (self.pasted(owners) / _PASTED_TO_HALVE) ** 2)
         return np.where(owners == hashes, self._ownerless_weight, record) / self.copies(senses)
 

@@ -1,4 +1,4 @@
-"""How relevant a tag usually is, from its text alone: two linear models, of its letters and of its embedding."""
+"""How relevant a tag usually is, by two linear models: one of its letters, and one of its embedding."""
 
 from typing import Any, NamedTuple
 

@@ -105,7 +105,7 @@ def _bucket(gram: int) -> int:
 
 @compiled
 def _overlaps(starts: Ints, forms: Ints, tags: Grams, captions: Grams) -> Floats:
-    """For each entry and the better of its forms: its share in the caption, its share of it, and the length."""
+    """For the better form of each entry: its share in the caption, its share of that, and the length."""
     found, is_there = np.zeros((3, len(forms))), np.zeros(_BUCKETS, np.bool_)
     for row in range(len(starts) - 1):
         caption = captions[1][captions[0][row] : captions[0][row + 1]]

@@ -1,4 +1,4 @@
-"""Centroid similarity: how much a photo looks like other people's photos with the tag, and how alike those are.
+"""Centroid similarity: how much a photo looks like other people's photos with the tag.
 
 In a whitened space, closeness to a tag's centroid is a linear discriminant for that tag.
 """

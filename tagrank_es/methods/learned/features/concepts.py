@@ -15,7 +15,7 @@ _MOST_COMPARED = 24
 
 
 class ConceptFeatures(NamedTuple):
-    """Cosines of embeddings. A concept's weight is its confidence over the surest one's, so any scale will do."""
+    """Cosines of embeddings. A weight is a confidence over the surest one, so any scale will do."""
 
     centre: Linear  # The mean over the concepts, by their squared weights.
     direction: Rising  # With the sum of the concepts, by the same weights.
