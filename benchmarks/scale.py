@@ -23,7 +23,7 @@ from tagrank_es.columns.batch import Batch, stable_hashes
 from tagrank_es.concepts.precision import unit_rows
 from tagrank_es.engines.memory.corpus import MemoryCorpus
 from tagrank_es.methods.context import QueryContext
-from tagrank_es.methods.learned.features.table import find_voters
+from tagrank_es.methods.learned.features.inputs import find_voters
 from tagrank_es.runtime.parallel import map_ahead, usable_cores
 
 SIZES = (PAPER_PHOTOS, 10 * PAPER_PHOTOS)

@@ -1,5 +1,7 @@
 """Fits the learned method to a team's own labels or corrections, and says what that gains."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -11,7 +13,8 @@ from scipy.stats import rankdata
 from tagrank_es.columns.arrays import Floats, logistic
 from tagrank_es.columns.batch import Batch
 from tagrank_es.corrections import Corrections
-from tagrank_es.errors import SettingsError
+from tagrank_es.engines.protocol import Corpus
+from tagrank_es.errors import InputError, SettingsError, UnknownPhotoError
 from tagrank_es.evaluation.measures import ndcg
 from tagrank_es.methods.learned.method import Learned
 from tagrank_es.methods.learned.model import Model
@@ -76,8 +79,9 @@ class Gain(Struct):
 class Training:
     """What `train` returns: the fitted `model`, and its `gain`.
 
-    >>> Training.save.__name__
-    'save'
+    >>> photos = [{"id": str(n), "tags": ["nikon", "dog"]} for n in range(25)]
+    >>> train(Ranker(photos), {photo["id"]: {"nikon": 1, "dog": 0} for photo in photos}).gain.tags
+    50
     """
 
     model: Model
@@ -129,8 +133,7 @@ def _prepared(
     given = sum(map(len, labels.values()))
     _require_enough(given, len(labels))
     if photos is None:
-        ids = list(labels)
-        photos = ranker.corpus.photos([card.id for card in ranker.corpus.store.cards(ids) if card])
+        photos = Batch.stack(_stored(ranker.corpus, list(labels)))
     batch = photos if isinstance(photos, Batch) else ranker.encode(photos)
     examples = Examples.of(ranker, batch, labels, unlabelled=True)
     labelled = examples.photos[~np.isnan(examples.labels)]
@@ -138,11 +141,29 @@ def _prepared(
     return ranker.method.model, examples, given
 
 
+def read_any_labels(path: Path) -> Labels:
+    """From a label file, or from a file of corrections, which may also mute owners."""
+    with path.open("rb") as file:
+        if re.findall(b"[a-z]+", file.readline().lower()) == [b"id", b"tag", b"grade", b"owner"]:
+            with suppress(InputError):  # Grades, beside a column of owners.
+                return Corrections.load(path).labels
+    return read_labels(path)
+
+
+def _stored(corpus: Corpus, ids: list[str]) -> list[Batch]:
+    """Those of these photos that are still there."""
+    try:
+        return [corpus.photos(ids)]
+    except UnknownPhotoError:
+        half = len(ids) // 2
+        return _stored(corpus, ids[:half]) + _stored(corpus, ids[half:]) if half else []
+
+
 def _labels(source: LabelSource) -> Labels:
     if isinstance(source, Corrections):
         return source.labels
     if isinstance(source, str | PathLike):
-        return read_labels(Path(source))
+        return read_any_labels(Path(source))
     labels = {
         str(key): {tag_key(tag): grade for tag, grade in own.items()} for key, own in (source or {}).items()
     }

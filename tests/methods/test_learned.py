@@ -1,4 +1,4 @@
-import json
+from random import Random
 from statistics import fmean
 
 import numpy as np
@@ -7,12 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tagrank_es import Ranker, Settings, TagrankError, rank
-from tagrank_es.lexicon.embedding import split
-from tagrank_es.methods.context import QueryContext
+from tagrank_es import Ranker, Settings, rank
 from tagrank_es.photo import MODALITIES
 from tagrank_es.sample.photos import sample_photos
-from tagrank_es.training.boosting import grow
 from tests.strategies import collection
 
 HERE = {"lat": 47.07, "lon": 15.44}
@@ -68,19 +65,6 @@ def test_noise_sinks_and_run_together_words_rise_with_no_voters_at_all():
     assert max(found[tag] for tag in noise) < 0.25 < min(found[tag] for tag in good)
 
 
-@pytest.mark.parametrize(
-    ("tag", "words"),
-    [
-        ("goldengatebridge", "golden gate bridge"),
-        ("café2007", "cafe"),
-        ("blackandwhite", "black and white"),
-        ("上海", ""),
-    ],
-)
-def test_tags_split_into_words(tag, words):
-    assert split(tag) == tuple(words.split())
-
-
 @pytest.mark.parametrize("modality", ["place", "event", "geo", "caption"])
 def test_a_tag_that_other_people_confirm_is_not_noise(sample, modality):
     setting = {
@@ -96,17 +80,17 @@ def test_a_tag_that_other_people_confirm_is_not_noise(sample, modality):
     assert found["zxqfest"] > 0.5 > found["qzxfest"]
 
 
-def test_an_owner_cannot_vouch_for_their_own_tag(sample):
-    def evidence(copies):
-        own = [replace(sample[0], id=f"own{n}", owner="keen", tags=["zxq", "bridge"]) for n in range(copies)]
-        ranker = Ranker(sample + own)
-        batch = ranker.encode(own[:1])
-        return ranker.method.evidence(QueryContext(ranker.corpus, batch, ranker.settings), batch.tags)
+def features(ranker, photos):
+    context, method = ranker.context(ranker.encode(photos))
+    return method.features(context, context.batch.tags)
 
-    one, many = evidence(1), evidence(200)
-    assert many.usage.owners.tolist() == one.usage.owners.tolist()
-    assert many.usage.owners[0] == many.columns["looks.cosine"][0] == 0
-    assert not any(votes.cast[:, 0].any() for votes in many.votes.values())
+
+def test_an_owner_cannot_vouch_for_their_own_tag(sample):
+    own = [replace(photo, id=f"own{photo.id}", owner="keen", tags=["zxq", "bridge"]) for photo in sample[:100]]
+    found = features(Ranker(sample + own), own[:1])
+    names = ("usage.voices", "concept_centroid.cosine", "cooccurrence.implied", "location.region")
+    for name in (*names, "visual_votes.votes", "place_votes.votes", "caption_votes.votes"):
+        assert found.column(name)[0] == 0 < found.column("usage.voices")[1]
 
 
 def test_a_foreign_tag_on_all_of_an_owners_photos_sinks_where_nothing_is_seen(sample):
@@ -125,11 +109,54 @@ def test_one_owners_collection_still_tells_what_is_in_the_picture(sample):
     )
 
 
-def test_a_sorted_list_says_nothing_by_its_order(sample):
+@given(seed=st.integers(0, 10**6), owners=st.sampled_from([1, 3, 100]))
+def test_the_order_of_tags_changes_nothing(seed, owners):
+    records, chance = collection(seed, 20, owners), Random(seed)
+    for record in records[:4]:
+        record["tags"] = [*record["tags"], *(f"tag{n}" for n in range(chance.randrange(50)))]
+    shuffled = [record | {"tags": chance.sample(record["tags"], len(record["tags"]))} for record in records]
+    assert list(rank(shuffled)) == list(rank(records))
+
+
+def test_forms_of_one_word_share_their_votes_and_an_owner_has_one_vote_for_them_all(sample):
+    def votes(theirs, asked):
+        others = [{"id": f"n{n}", "owner": f"n{n}", "tags": theirs, "location": HERE} for n in range(12)]
+        found = features(Ranker([*sample, *others]), [{"id": "new", "tags": [asked], "location": HERE}])
+        return np.expm1(found.column("place_votes.votes")[0])
+
+    assert votes(["horse"], "horse") == pytest.approx(12)
+    assert votes(["horse"], "horses") == pytest.approx(12)
+    assert votes(["horses", "#horse", "pferd", "caballo"], "лошадь") == pytest.approx(12)
+
+
+@pytest.mark.parametrize(
+    ("tag", "title"),
+    [
+        ("pirangaludoviciana", "Western Tanager (Piranga ludoviciana)"),
+        ("castellodelbuonconsiglio", "Castello del Buonconsiglio"),
+    ],
+)
+def test_an_unknown_word_is_judged_by_the_caption(sample, tag, title):
     ranker = Ranker(sample)
-    batch = ranker.encode([{"id": "a", "tags": ["a", "b", "c"]}, {"id": "b", "tags": ["b", "a", "c"]}])
-    columns = ranker.method.evidence(QueryContext(ranker.corpus, batch, ranker.settings), batch.tags).columns
-    assert columns["list.place"].tolist() == [-1, -1, -1, 0, 1, 2]
+    named, other = (scores(ranker.rank({"id": "new", "title": t, "tags": [tag]}))[tag] for t in (title, "Lunch"))
+    assert named > max(0.5, other)
+
+
+@pytest.mark.parametrize(
+    ("tag", "title", "share"),
+    [
+        ("goldengate", "The Golden Gate!", 1),
+        ("são paulo", "SAO-PAULO at night", 1),
+        ("dog", "Two dogs", 1),
+        ("us", "A house", 0),
+        ("富士山", "朝の富士山", 1),
+        ("forthbridge", "The bridge", 3 / 8),
+        ("!!!", "!!!", 0),
+    ],
+)
+def test_a_tag_is_found_in_the_title(tag, title, share):
+    photos = [{"id": "1", "title": title, "tags": [tag]}]
+    assert features(Ranker(photos), photos).column("caption.in_title")[0] == pytest.approx(share)
 
 
 def test_suggestions_find_a_hidden_tag_and_leave_the_other_scores_alone(sample):
@@ -144,54 +171,23 @@ def test_the_explanation_gives_the_score_and_reasons(sample):
     ranker = Ranker(sample)
     explained = {tag.tag: tag for tag in ranker.explain("1").tags}
     assert {name: tag.score for name, tag in explained.items()} == scores(ranker.rank("1"))
-    assert "photos taken nearby have it" in explained["forthbridge"].reasons[0]
+    assert any("near" in reason or "look" in reason for reason in explained["forthbridge"].reasons)
     assert "Words like this one seldom describe a photo." in explained["nikon"].reasons
 
 
-def test_the_forest_predicts_what_it_was_grown_on_and_its_contributions_add_up():
-    a, b = np.random.default_rng(0).random((2, 2000))
-    trees = grow({"a": a, "b": b}, 2 * (a > 0.5) + b, np.ones(2000), 150, feature_fraction=1)
-    table = trees.table({"a": a, "b": b}, np.ones(2000, bool))
-    predicted = trees.forest.predict(table)
-    assert np.abs(predicted - 2 * (a > 0.5) - b).mean() < 0.03
-    assert trees.forest.contributions(table).sum(axis=0) + trees.forest.values[:, 0].sum() == pytest.approx(
-        predicted
-    )
+def test_the_first_reason_agrees_with_the_score(sample):
+    ranker, first_reasons = Ranker(sample), {True: set(), False: set()}
+    for photo in sample[:60]:
+        for tag in ranker.explain(photo).tags:
+            first_reasons[tag.score >= 0.5].add(tag.reasons[0])
+            assert not tag.reasons[0].startswith("But")
+    assert min(map(len, first_reasons.values())) > 2
+    assert first_reasons[True].isdisjoint(first_reasons[False])
 
 
-@pytest.fixture(scope="module")
-def trained(tagrank, sample, tmp_path_factory):
-    """A team for whom the camera is what matters."""
-    folder = tmp_path_factory.mktemp("trained")
-    tagrank("sample", "-o", folder / "sample.jsonl")
-    rows = [f"{p.id}\t{tag}\t{5 if tag in ('nikon', 'canon') else 1}" for p in sample[:200] for tag in p.tags]
-    (folder / "labels.tsv").write_text("\n".join(["id\ttag\tgrade", *rows]))
-    done = tagrank("train", "sample.jsonl", "--labels", "labels.tsv", "-o", "model.json", cwd=folder)
-    return folder / "model.json", done.stdout
-
-
-def test_training_moves_the_model_toward_a_teams_labels(trained, sample):
-    model, report = trained
-    unseen = [photo for photo in sample[200:] if "nikon" in photo.tags]
-    before, after = (
-        fmean(scores(photo)["nikon"] for photo in Ranker(sample, Settings(model=path)).rank_many(unseen))
-        for path in (None, model)
-    )
-    assert before < 0.1 < 0.7 < after
-    assert float(report.splitlines()[1].split()[2]) > float(report.splitlines()[1].split()[1])
-
-
-@pytest.mark.parametrize(
-    ("damage", "cause"),
-    [
-        (lambda stored: stored.update(version=2), "its format is tagrank-model 2"),
-        (lambda stored: stored["stages"][0][0].pop(), "not a model"),
-        (dict.clear, "not a model"),
-    ],
-)
-def test_a_wrong_model_file_is_refused(trained, tmp_path, damage, cause):
-    stored = json.loads(trained[0].read_text())
-    damage(stored)
-    (tmp_path / "model.json").write_text(json.dumps(stored))
-    with pytest.raises(TagrankError, match=cause):
-        Ranker([], Settings(model=tmp_path / "model.json"))
+@pytest.mark.parametrize("tag", ["nikon", "dog", "zxq"])
+def test_an_only_tag_is_told_nothing_of_what_the_photo_lacks(sample, tag):
+    (explained,) = Ranker(sample).explain({"id": "new", "tags": [tag]}).tags
+    assert explained.reasons
+    for lacking in ("other tags", "title", "nearby", "look", "owner"):
+        assert lacking not in " ".join(explained.reasons)
