@@ -45,11 +45,8 @@ class Inputs:
         self.sample = context.statistics.derive(SampleSenses, context.lexicon)
         self.voices = self.sample.voices(self.batch)
         own = self.batch.tags
-        self.senses, self.kinds, self.known = (
-            context.senses(own),
-            context.kinds(own),
-            context.lexicon.known(own),
-        )
+        self.senses, self.known = context.senses(own), context.lexicon.known(own)
+        self.kinds = context.lexicon.kind_probabilities(own)
         self.own_senses = distinct(self.senses)
         if tags is not own:
             self._read_others(tags.positions < own.sizes[tags.rows])
@@ -110,7 +107,7 @@ class Inputs:
     def _read_others(self, is_own: Flags) -> None:
         """They are read beside the owner's tags, but must not change how those are read."""
         lexicon, tags = self.context.lexicon, self.tags
-        kinds, known = lexicon.kinds(tags), lexicon.known(tags)
+        kinds, known = lexicon.kind_probabilities(tags), lexicon.known(tags)
         kinds[is_own], known[is_own] = self.kinds, self.known
         self.senses = self.senses.beside(lexicon.senses(tags).where(~is_own))
         self.kinds, self.known = kinds, known

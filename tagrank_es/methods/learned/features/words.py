@@ -7,7 +7,6 @@ import numpy as np
 from tagrank_es.lexicon.wordnet import CLASSES
 from tagrank_es.methods.learned.features.declaration import FeatureGroup, Free, Linear
 from tagrank_es.methods.learned.features.inputs import Inputs
-from tagrank_es.photo import KINDS
 
 
 class WordFeatures(NamedTuple):
@@ -44,7 +43,7 @@ class WordFeatures(NamedTuple):
     noun_person: Free
     noun_plant: Free
     noun_time: Free
-    # The kinds:
+    # The probability of each kind:
     is_subject: Free
     is_place: Free
     is_person: Free
@@ -57,19 +56,18 @@ class WordFeatures(NamedTuple):
 
 
 _CLASSES = np.array([[n] for n, name in enumerate(CLASSES) if name.replace(".", "_") in WordFeatures._fields])
-_KINDS = np.arange(len(KINDS))[:, None]
 
 
 def _words(inputs: Inputs) -> WordFeatures:
-    spelling, unfilled = inputs.words.spelling.T.take(inputs.texts.ids, axis=1), np.zeros(len(inputs.kinds))
-    classes, kinds = spelling[-1] == _CLASSES, inputs.kinds == _KINDS
+    spelling, unfilled = inputs.words.spelling.T.take(inputs.texts.ids, axis=1), np.zeros(len(inputs.known))
+    classes, kinds = spelling[-1] == _CLASSES, inputs.kinds.T
     return WordFeatures(unfilled, unfilled, inputs.known, *spelling[:-1], *classes, *kinds)
 
 
 def _word_reason(values: WordFeatures, raises: bool) -> str:
     if raises:
         return "Words like this one usually describe a photo."
-    if values.is_other and not values.in_lexicon:
+    if values.is_other > 0.5 and not values.in_lexicon:
         return "It is not a known word, so it needs other evidence."
     return "Words like this one seldom describe a photo."
 
