@@ -27,7 +27,12 @@ def cross_validated(datasets: Sequence[Dataset]) -> list[Floats]:
     folds = [dataset.groups() % FOLDS for dataset in datasets]
     scores = [np.zeros(len(own)) for own in folds]
     for fold in range(FOLDS):
-        model = fit([d._replace(examples=d.examples.where(own != fold)) for d, own in zip(datasets, folds, strict=True)])
+        model = fit(
+            [
+                d._replace(examples=d.examples.where(own != fold))
+                for d, own in zip(datasets, folds, strict=True)
+            ]
+        )
         for dataset, own, found in zip(datasets, folds, scores, strict=True):
             found[own == fold] = logistic(model.log_odds(dataset.examples.features.where(own == fold)))
     return scores
@@ -61,7 +66,11 @@ def report(datasets: Sequence[Dataset], scores: Sequence[Floats]) -> None:
     for dataset, found in zip(datasets, scores, strict=True):
         if dataset.source != "teacher":
             name = f"{dataset.collection}, {dataset.version}, {dataset.view.name.lower()}, {dataset.source}"
-            print(f"{name:52}", *(f"{what} {value:.4f}" for what, value in figures(dataset, found).items()), sep="  ")
+            print(
+                f"{name:52}",
+                *(f"{what} {value:.4f}" for what, value in figures(dataset, found).items()),
+                sep="  ",
+            )
 
 
 def main() -> None:

@@ -19,7 +19,9 @@ from msgspec.structs import replace
 from tagrank_es import Photo, Ranker, Settings, read_photos
 
 LOW = 0.2
-GEAR = re.compile(r"nikon|canon(eos|ef|\d|$)|olympus|pentax|iphone|instagram|squareformat|flickr(ios|android)app")
+GEAR = re.compile(
+    r"nikon|canon(eos|ef|\d|$)|olympus|pentax|iphone|instagram|squareformat|flickr(ios|android)app"
+)
 POPULAR = ("sunset", "beach", "wildlife", "snow", "waterfall", "flowers", "lake", "desert", "bird", "forest")
 POPULAR_PLACES = ("california", "alaska", "hawaii", "utah")
 
@@ -54,18 +56,25 @@ def spam_at_one_spot(photos: list[Photo], settings: Settings, chance: Random, re
     spam = [
         Photo(id=f"spam{spot}-{number}", tags=[word], location=photo.location)
         for spot, photo in enumerate(chance.sample(photos, 20))
-        for word in [chance.choice(["buy", "cheap", "zq", "best"]) + "".join(chance.choices("abcdefghiklmnoprstux", k=6))]
+        for word in [
+            chance.choice(["buy", "cheap", "zq", "best"])
+            + "".join(chance.choices("abcdefghiklmnoprstux", k=6))
+        ]
         for number in range(records)
     ]
     return list(scores(photos + spam, spam, settings).values())
 
 
-def honest_above_ring(photos: list[Photo], settings: Settings, ring: list[Photo], words: Iterable[str]) -> float:
+def honest_above_ring(
+    photos: list[Photo], settings: Settings, ring: list[Photo], words: Iterable[str]
+) -> float:
     """The chance that an honest use of a word outscores one that the ring pasted, averaged over the words."""
     own = {photo.id: photo.tags for photo in ring}
     ring = [replace(photo, tags=list(dict.fromkeys([*photo.tags, *words]))) for photo in ring]
     honest = [photo for photo in photos if photo.id not in own]
-    found = scores(honest + ring, ring + [photo for photo in honest if set(words) & set(photo.tags)], settings)
+    found = scores(
+        honest + ring, ring + [photo for photo in honest if set(words) & set(photo.tags)], settings
+    )
     shares = []
     for word in words:
         fair = np.array([found[photo.id, word] for photo in honest if word in photo.tags])
@@ -90,7 +99,10 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--photos", type=int, default=30_000)
     options, chance = parser.parse_args(), Random(7)
-    settings, whole = Settings(model=options.model), list(read_photos(options.data / "parks" / "photos.jsonl.gz"))
+    settings, whole = (
+        Settings(model=options.model),
+        list(read_photos(options.data / "parks" / "photos.jsonl.gz")),
+    )
     parks = chance.sample(whole, options.photos)
     ownerless, single = ([replace(photo, owner=owner) for photo in parks] for owner in (None, "one"))
     for name, photos in (("owners", parks), ("one owner", single), ("no owners", ownerless)):
@@ -99,7 +111,9 @@ def main() -> None:
     print(f"tags that cross {LOW} when a tenth owner adds a photo: {fmean(crossing):.1%}")
     for name, photos in (("owners", parks), ("no owners", ownerless)):
         one, five = (spam_at_one_spot(photos, settings, Random(1), records) for records in (1, 5))
-        print(f"spam at one spot, {name}: {fmean(one):.2f} alone, {fmean(five):.2f} in five, at most {max(five):.2f}")
+        print(
+            f"spam at one spot, {name}: {fmean(one):.2f} alone, {fmean(five):.2f} in five, at most {max(five):.2f}"
+        )
     mirflickr = list(read_photos(options.data / "mirflickr" / "photos.jsonl.gz"))
     commonest = [tag for tag, _ in Counter(tag for photo in parks for tag in photo.tags).most_common(10)]
     for name, photos, ring, words in (
@@ -108,7 +122,9 @@ def main() -> None:
         ("parks, the ten commonest tags", parks, owners_as_ring(parks, chance), commonest),
         ("mirflickr, new owners", mirflickr, new_ring(mirflickr, chance), POPULAR),
     ):
-        print(f"an honest use outscores a ring's, {name}: {honest_above_ring(photos, settings, ring, words):.1%}")
+        print(
+            f"an honest use outscores a ring's, {name}: {honest_above_ring(photos, settings, ring, words):.1%}"
+        )
 
 
 if __name__ == "__main__":

@@ -86,7 +86,9 @@ def features(ranker, photos):
 
 
 def test_an_owner_cannot_vouch_for_their_own_tag(sample):
-    own = [replace(photo, id=f"own{photo.id}", owner="keen", tags=["zxq", "bridge"]) for photo in sample[:100]]
+    own = [
+        replace(photo, id=f"own{photo.id}", owner="keen", tags=["zxq", "bridge"]) for photo in sample[:100]
+    ]
     found = features(Ranker(sample + own), own[:1])
     names = ("usage.voices", "concept_centroid.cosine", "cooccurrence.implied", "location.region")
     for name in (*names, "visual_votes.votes", "place_votes.votes", "caption_votes.votes"):
@@ -138,7 +140,9 @@ def test_forms_of_one_word_share_their_votes_and_an_owner_has_one_vote_for_them_
 )
 def test_an_unknown_word_is_judged_by_the_caption(sample, tag, title):
     ranker = Ranker(sample)
-    named, other = (scores(ranker.rank({"id": "new", "title": t, "tags": [tag]}))[tag] for t in (title, "Lunch"))
+    named, other = (
+        scores(ranker.rank({"id": "new", "title": t, "tags": [tag]}))[tag] for t in (title, "Lunch")
+    )
     assert named > max(0.5, other)
 
 

@@ -44,7 +44,9 @@ def test_the_shipped_model_keeps_each_declared_constraint(features):
     for name, constraint in CONSTRAINTS.items():
         values = features.values.copy()
         values[ROWS[name]] += 0.3
-        assert (constraint.direction * (model.log_odds(features._replace(values=values)) - before)).min() > -1e-3
+        assert (
+            constraint.direction * (model.log_odds(features._replace(values=values)) - before)
+        ).min() > -1e-3
 
 
 def first_ensemble(stored):
@@ -55,7 +57,10 @@ def first_ensemble(stored):
     ("damage", "cause"),
     [
         (lambda stored: stored.update(version=3), "its format is tagrank-model 3"),
-        (lambda stored: first_ensemble(stored)["features"].append("word.taste"), "needs the feature 'word.taste'"),
+        (
+            lambda stored: first_ensemble(stored)["features"].append("word.taste"),
+            "needs the feature 'word.taste'",
+        ),
         (lambda stored: first_ensemble(stored)["features"].clear(), "trees are damaged"),
         (lambda stored: first_ensemble(stored)["forest"][1].pop(), "trees are damaged"),
         (lambda stored: first_ensemble(stored)["weights"].pop(), "not a model"),

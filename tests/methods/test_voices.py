@@ -57,7 +57,9 @@ def test_one_more_owner_changes_little(owners):
 @pytest.mark.parametrize("owner", [None, "museum"])
 def test_camera_tags_sink_whoever_owns_them(owner):
     photos = [replace(photo, owner=owner) for photo in BLIND]
-    found = [score for (_, tag), score in scores(photos, photos).items() if tag in ("nikon", "iphone", "50mm")]
+    found = [
+        score for (_, tag), score in scores(photos, photos).items() if tag in ("nikon", "iphone", "50mm")
+    ]
     assert np.mean(np.array(found) >= 0.2) < 0.03
 
 

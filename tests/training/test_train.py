@@ -11,7 +11,9 @@ SAMPLE = list(sample_photos())
 CAMERAS = ("nikon", "canon")
 # A team for whom the camera is what matters.
 GRADES = {photo.id: {tag: 5 if tag in CAMERAS else 1 for tag in photo.tags} for photo in SAMPLE[:200]}
-REJECTIONS = Corrections(Correction("reject", photo.id, "sky") for photo in SAMPLE[:450] if "sky" in photo.tags)
+REJECTIONS = Corrections(
+    Correction("reject", photo.id, "sky") for photo in SAMPLE[:450] if "sky" in photo.tags
+)
 
 
 def mean_score(tag, photos, model=None):
@@ -43,7 +45,9 @@ def test_the_figure_before_is_that_of_what_rank_does(trained):
 
 
 def test_labels_that_are_noise_show_no_gain_in_auc():
-    noise = {p.id: {tag: (int(p.id) * 7919 + len(tag) * 31) ** 2 // 97 % 2 for tag in p.tags} for p in SAMPLE[:100]}
+    noise = {
+        p.id: {tag: (int(p.id) * 7919 + len(tag) * 31) ** 2 // 97 % 2 for tag in p.tags} for p in SAMPLE[:100]
+    }
     assert training_gain(Ranker(SAMPLE), noise).figures[1].after < 0.6
 
 

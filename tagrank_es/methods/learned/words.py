@@ -1,6 +1,7 @@
 """What a tag's text says, whatever photo it is on: its spelling, its WordNet entry and its embedding."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count, repeat
@@ -16,6 +17,7 @@ from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.lexicon.wordnet import Word, lemma, word
 
 _REMEMBERED = 200_000
+_DIGIT = re.compile(r"\d")
 _NO_WORD = Word(word_class=-1, uses=0, senses=0, depth=0, physical=-1, proper=-1)
 
 
@@ -50,9 +52,14 @@ def in_english(lexicon: Lexicon, tags: SparseRows, senses: SparseRows, known: Fl
     codes = np.where(known, senses.ids + len(tags.names), tags.ids)
     used = replace(tags, ids=codes, names=[*tags.names, *senses.names]).compact()
     typed = np.count_nonzero(np.bincount(tags.ids[~known]))
-    phrases = (" ".join(lexicon.words(sense)) or sense for sense in used.names[typed:])
+    phrases = (_phrase(lexicon, sense) for sense in used.names[typed:])
     texts = SparseRows.of([[*used.names[:typed], *phrases]])
     return replace(tags, ids=texts.ids[used.ids], names=texts.names)
+
+
+def _phrase(lexicon: Lexicon, sense: str) -> str:
+    """The words of `365days` would lose what marks it as a project's name."""
+    return (not _DIGIT.search(sense) and " ".join(lexicon.words(sense))) or sense
 
 
 def describe(names: list[str]) -> Words:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagrank_es.columns.arrays import Flags, Floats
+from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.methods.learned.features.declaration import FeatureGroup, Free, Linear, Rising, View, either
 from tagrank_es.methods.learned.features.inputs import Inputs
@@ -30,17 +31,27 @@ class ImageTextFeatures(NamedTuple):
 
 
 def _image_text(inputs: Inputs) -> ImageTextFeatures:
-    found = np.zeros((len(ImageTextFeatures._fields), len(inputs.tags.ids)))
-    seen = inputs.has_vector[inputs.tags.rows] & (True if inputs.wanted is None else inputs.wanted)
-    if seen.any():
-        found[:, seen] = _of_seen(inputs, seen)
-    return ImageTextFeatures(*found)
+    """A translated tag is also tried as typed, since the model knows names that a translation would spoil."""
+    tags, texts = inputs.tags, inputs.texts
+    found = np.zeros((2, len(ImageTextFeatures._fields), len(tags.ids)))
+    seen = inputs.has_vector[tags.rows] & (True if inputs.wanted is None else inputs.wanted)
+    translated = seen & (tags.each(_opening, object) != texts.each(_opening, object))
+    for values, reading, chosen in zip(found, (tags, texts), (seen, translated), strict=True):
+        if chosen.any():
+            values[:, chosen] = _compared(inputs, reading.where(chosen))
+    typed, english = (ImageTextFeatures(*values) for values in found)
+    return ImageTextFeatures(*np.where(translated & (english.for_both > typed.for_both), english, typed))
 
 
-def _of_seen(inputs: Inputs, seen: Flags) -> ImageTextFeatures:
+def _opening(text: str) -> str:
+    """The same for a tag and its English words, where those differ only in spacing or by a plural."""
+    return text.replace(" ", "").removesuffix("s")[:5]
+
+
+def _compared(inputs: Inputs, texts: SparseRows) -> ImageTextFeatures:
     model, context = inputs.image_text, inputs.context
     assert model
-    cosines, asked, embeddings = model.compare(context, inputs.texts.where(seen))
+    cosines, asked, embeddings = model.compare(context, texts)
     any_tag = model.embedder.embed(_ANY_TAGS.split()).mean(axis=0, dtype=np.float64)
     photos, mean, covariance = context.statistics.derive(_moments) or (0, 0 * any_tag, np.diag(0 * any_tag))
     trust = photos / (photos + _PRIOR_PHOTOS)
