@@ -111,9 +111,7 @@ def main() -> None:
     print(f"tags that cross {LOW} when a tenth owner adds a photo: {fmean(crossing):.1%}")
     for name, photos in (("owners", parks), ("no owners", ownerless)):
         one, five = (spam_at_one_spot(photos, settings, Random(1), records) for records in (1, 5))
-        print(
-            f"spam at one spot, {name}: {fmean(one):.2f} alone, {fmean(five):.2f} in five, at most {max(five):.2f}"
-        )
+        print(f"spam, {name}: {fmean(one):.2f} alone, {fmean(five):.2f} in five, at most {max(five):.2f}")
     mirflickr = list(read_photos(options.data / "mirflickr" / "photos.jsonl.gz"))
     commonest = [tag for tag, _ in Counter(tag for photo in parks for tag in photo.tags).most_common(10)]
     for name, photos, ring, words in (
@@ -122,9 +120,7 @@ def main() -> None:
         ("parks, the ten commonest tags", parks, owners_as_ring(parks, chance), commonest),
         ("mirflickr, new owners", mirflickr, new_ring(mirflickr, chance), POPULAR),
     ):
-        print(
-            f"an honest use outscores a ring's, {name}: {honest_above_ring(photos, settings, ring, words):.1%}"
-        )
+        print(f"honest above a ring, {name}: {honest_above_ring(photos, settings, ring, words):.1%}")
 
 
 if __name__ == "__main__":
