@@ -50,6 +50,10 @@ if TYPE_CHECKING:
     from tagrank_es.search.results import Found as Found
     from tagrank_es.search.results import Reason as Reason
     from tagrank_es.settings import Settings as Settings
+    from tagrank_es.training.train import Gain as Gain
+    from tagrank_es.training.train import Training as Training
+    from tagrank_es.training.train import train as train
+    from tagrank_es.training.train import training_gain as training_gain
     from tagrank_es.writers import write_ranked as write_ranked
     from tagrank_es.writers import write_records as write_records
     from tagrank_es.writers.images import write_images as write_images
@@ -81,6 +85,7 @@ _NAMES = {
     "search.clause": "query_clause",
     "search.results": "Found Reason",
     "settings": "Settings",
+    "training.train": "train training_gain Training Gain",
     "writers": "write_ranked write_records",
     "writers.images": "write_images",
     "writers.tables": "write_table",
