@@ -33,7 +33,7 @@ class Suspects:
         self._repeated = uses.habits.repeats * uses.habits.mean(uses.is_content & ~uses.is_attested)
         self._repeated *= uses.habits.is_known
         self._regions = count_distinct(uses.owners, uses.region, len(uses.photos))
-        self._rings = find_rings(uses, self._ring_weights())
+        self._rings = find_rings(uses, self._repeated, self._unexplained)
         self._ring_of = {m: n for n, ring in enumerate(self._rings, 1) for m in ring.members.tolist()}
         self._signals = {
             "ring": self._ring(),
@@ -58,12 +58,6 @@ class Suspects:
                 int(members.sum()),
                 len(set(self._uses.region[members].tolist()) - {-1}),
             )
-
-    def _ring_weights(self) -> Floats:
-        """Rare tags tell most. A ring in one place explains its own tags, so the place never excuses all."""
-        rarity = np.log(len(self._uses.photos) / self._habits.users)
-        spread = 1 + np.log(self._habits.regions.clip(1)) / 2
-        return self._repeated * rarity * spread * (0.2 + 0.8 * self._unexplained)
 
     def _ring(self) -> _Signal:
         scores, weights = np.zeros(len(self._uses.photos)), np.zeros(len(self._fit))
