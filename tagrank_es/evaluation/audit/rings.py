@@ -17,7 +17,7 @@ _MOST_TAGS = 200
 _LEAST_COVERAGE = 0.7  # Of the ring's tags that a member has, against the median member.
 _NATURAL = 0.8  # The mutual information at which tags belong together, as "usa" and "america" do.
 _NO_EVIDENCE = 0.7  # The part of its weight that a tag keeps where the place says nothing either way.
-_LEAST_STRENGTH, _HONEST_STRENGTH = 4, 10
+_LEAST_STRENGTH, _HONEST_STRENGTH = 4.5, 10
 
 
 class Ring(NamedTuple):
