@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from tagrank_es.columns.arrays import Floats, Ints
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.statistics import Statistics
-from tagrank_es.methods.baselines.pairs import PAIRED, UNKNOWN, Pairs, PairTable
+from tagrank_es.methods.baselines.pairs import Pairs, sample_counts
 from tagrank_es.methods.context import QueryContext
 from tagrank_es.methods.method import Method
 
@@ -29,57 +29,41 @@ class Cooccurrence(Method):
     modalities = ()
 
     def score(self, context: QueryContext, tags: SparseRows) -> Floats:
-        nominees = _nominees(context)
-        ids = tags.ids_in(context.statistics.derive(PairTable).numbering)
-        scores = np.zeros(len(ids))
-        if (known := ids != UNKNOWN).any():
-            scores[known] = nominees[tags.rows[known], ids[known]]
+        ids, scores = tags.ids_in(context.statistics.sample.tags.numbering), np.zeros(len(tags.ids))
+        if (known := ids >= 0).any():
+            scores[known] = _nominees(context)[tags.rows[known], ids[known]]
         return scores
 
     def suggest(self, context: QueryContext, listed: SparseRows) -> SparseRows:
-        nominated = SparseRows.from_matrix(
-            _nominees(context), context.statistics.derive(PairTable).names
-        ).compact()
+        nominated = SparseRows.from_matrix(_nominees(context), context.statistics.sample.tags.names).compact()
         tags = listed.beside(nominated.without(listed).heaviest(self.settings.suggest))
         return replace(tags, weights=self.score(context, tags)).without(listed)
 
 
 def _nominees(context: QueryContext) -> Any:
-    """The scores as a sparse array, by photo and by tag of the pair table."""
-    pairs, own = Pairs(context), context.batch.tags
-    own = own.where((own.positions < PAIRED) & (pairs.users(own) > 0))
-    ids, users = own.ids_in(pairs.table.numbering), pairs.users(own)
-    candidates = context.statistics.derive(_companions)[ids]
-    width = candidates.shape[1]
-    both = pairs.count(own.rows.repeat(width), ids.repeat(width), candidates.ravel()).reshape(
-        candidates.shape
-    )
-    order = np.lexsort((candidates, -both))[:, :M]
-    candidates, both = np.take_along_axis(candidates, order, 1), np.take_along_axis(both, order, 1)
-    nominating, ranks = np.nonzero(both)
-    rows, nominees = own.rows[nominating], candidates[nominating, ranks]
-    promotions = (
-        K_R
-        / (K_R + ranks)
-        * _damped(K_S, users[nominating])
-        * _damped(K_D, pairs.count(rows, nominees, nominees))
-    )
-    scores = promotions * both[nominating, ranks] / users[nominating]
-    return csr_array((scores, (rows, nominees)), shape=(len(own), len(pairs.table.names)))
+    """The scores as a sparse array, by photo and by tag of the sample."""
+    pairs, (frequent, alphabetical) = Pairs(context), context.statistics.derive(_most_often_beside)
+    own = pairs.counts.paired(context.batch.tags)
+    own = own.where(pairs.usage(own).users > 0)
+    usage = pairs.usage(own)
+    by_entry = frequent.take(usage.ids)  # A row for each tag of each photo.
+    nominating, theirs = by_entry.rows, pairs.usage(replace(by_entry, starts=by_entry.starts[own.starts]))
+    both = pairs.counts.count(usage, nominating, theirs, np.arange(len(nominating)))
+    ranks = np.empty(len(both), np.int64)
+    ranks[np.lexsort((alphabetical[theirs.ids], -both, nominating))] = by_entry.positions
+    kept = (ranks < M) & (both > 0)
+    users = usage.users[nominating[kept]]
+    promotions = K_R / (K_R + ranks[kept]) * _damped(K_S, users) * _damped(K_D, theirs.users[kept])
+    places = own.rows[nominating[kept]], theirs.ids[kept]
+    return csr_array((promotions * both[kept] / users, places), shape=(len(own), len(frequent)))
 
 
 def _damped(k: int, users: Ints) -> Floats:
     return k / (k + np.abs(k - np.log(users)))
 
 
-def _companions(statistics: Statistics) -> Ints:
-    """A row for each tag: those most often beside it, padded with UNKNOWN."""
-    table = statistics.derive(PairTable)
-    some, others = np.divmod(table.pairs, max(len(table.names), 1))
-    two = some != others
-    rows, ids = np.concatenate([some[two], others[two]]), np.concatenate([others[two], some[two]])
-    counts = np.tile(table.counts[two], 2).astype(np.float32)
-    best = SparseRows.from_entries(len(table.names), rows, ids, counts, table.names).heaviest(M + _SPARE)
-    companions = np.full((len(table.names), M + _SPARE), UNKNOWN, np.int32)
-    companions[best.rows, best.positions] = best.ids
-    return companions
+def _most_often_beside(statistics: Statistics) -> tuple[SparseRows, Ints]:
+    """A row of such tags for each tag of the sample, and each tag's place in the alphabet."""
+    pairs, tags = statistics.derive(sample_counts)[1].pairs, statistics.sample.tags
+    beside = SparseRows(pairs.starts[: len(tags.names) + 1], pairs.others, pairs.counts, tags.names)
+    return beside.heaviest(M + _SPARE), tags.alphabetical_ranks()

@@ -8,8 +8,9 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.sparse import SparseRows
-from tagrank_es.methods.baselines.pairs import PAIRED, Pairs
+from tagrank_es.methods.baselines.pairs import Pairs
 from tagrank_es.methods.context import QueryContext
+from tagrank_es.methods.cooccurrence import MOST_PAIRED
 from tagrank_es.methods.method import Method
 
 
@@ -18,7 +19,7 @@ class Crowd(Method):
 
     def score(self, context: QueryContext, tags: SparseRows) -> Floats:
         pairs = Pairs(context)
-        agreement = np.log1p(pairs.users(tags)) / np.log1p(pairs.owners.clip(1))[tags.rows]
+        agreement = np.log1p(pairs.usage(tags).users) / np.log1p(pairs.owners.clip(1))[tags.rows]
         links = pairs.links(tags, tags)
         similarity = np.bincount(links.entries, links.similarities(), len(tags.ids))
-        return agreement * similarity / tags.sizes.clip(max=PAIRED)[tags.rows]
+        return agreement * similarity / tags.sizes.clip(max=MOST_PAIRED)[tags.rows]

@@ -12,9 +12,10 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Floats
 from tagrank_es.columns.sparse import SparseRows
-from tagrank_es.methods.baselines.pairs import PAIRED, Pairs
+from tagrank_es.methods.baselines.pairs import Pairs
 from tagrank_es.methods.baselines.visual import visual_votes
 from tagrank_es.methods.context import QueryContext
+from tagrank_es.methods.cooccurrence import MOST_PAIRED
 from tagrank_es.methods.method import Method
 
 
@@ -24,7 +25,7 @@ class VisualCooccurrence(Method):
     def score(self, context: QueryContext, tags: SparseRows) -> Floats:
         votes, voters = visual_votes(context, tags)
         pairs = Pairs(context)
-        prior, links = pairs.users(tags) / pairs.owners.clip(1)[tags.rows], pairs.links(tags, tags)
+        prior, links = pairs.usage(tags).users / pairs.owners.clip(1)[tags.rows], pairs.links(tags, tags)
         implied = np.bincount(links.entries, ~links.is_loop * links.both / links.others_users, len(prior))
-        by_tags = (implied + prior) / tags.sizes.clip(max=PAIRED)[tags.rows]
+        by_tags = (implied + prior) / tags.sizes.clip(max=MOST_PAIRED)[tags.rows]
         return np.sqrt((votes + prior) / (voters + 1) * by_tags)
