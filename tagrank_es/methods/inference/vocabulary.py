@@ -12,6 +12,7 @@ from tagrank_es.engines.statistics import Statistics
 from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.methods.inference.categories import categories_of, with_categories
 from tagrank_es.methods.inference.words import concept_senses
+from tagrank_es.methods.voices import Voices
 from tagrank_es.photo import KINDS, Kind
 
 FEWEST_VOICES = 3
@@ -43,7 +44,7 @@ class Vocabulary:
 
     def __init__(self, statistics: Statistics, lexicon: Lexicon) -> None:
         sample = statistics.sample
-        self.voices: Ints = np.unique(statistics.owners_of(sample), return_inverse=True)[1]
+        self.voices: Ints = np.unique(statistics.derive(Voices)(sample), return_inverse=True)[1]
         self.senses = senses = lexicon.senses(sample.tags)
         self._lists = _pasted_lists(senses)
         # Here each entry's weight is its kind. A category is of the kind that its members are, a subject.
