@@ -27,7 +27,7 @@ from tagrank_es.methods.image_text import ImageText
 from tagrank_es.methods.inference.associations import POWER
 from tagrank_es.methods.inference.calibration import Calibration
 from tagrank_es.methods.inference.categories import categories_of
-from tagrank_es.methods.inference.checking import candidates, checks
+from tagrank_es.methods.inference.checking import candidates, checks, is_surest_concept
 from tagrank_es.methods.inference.inference import NEEDED, Inference, inference_for, values_at
 from tagrank_es.methods.inference.words import concept_senses
 from tagrank_es.settings import DEFAULT_VISION_MODEL
@@ -127,19 +127,32 @@ class Fit:
         typing[:SENSE_TERMS] += offsets
         return typing.round(4).tolist()
 
+    def surest_concept(self, calibration: Calibration) -> float:
+        """Among photos that lack the tag. Each labelled word counts alike."""
+        trial = self.trial("mirflickr")
+        found = candidates(trial.context, trial.own, calibration)
+        found = found.where(is_surest_concept(trial.context, found) & ~found.found_in(trial.own))
+        words, shown = self._labelled(trial, found)
+        known = (words >= 0) & (shown >= 0)
+        return round(float(np.mean([shown[known & (words == n)].mean() for n in np.unique(words[known])])), 3)
+
     def _check_examples(
         self, trial: Trial, model: ImageText | None, way: str, calibration: Calibration
     ) -> Any:
         """Each candidate's terms, whether it is typed, its labelled word or -1, and its label or -1."""
         found = candidates(trial.context, trial.own, calibration)
         which, terms = checks(trial.context, found, model)[way]
-        found, ids = found.where(which), trial.context.batch.ids
+        found = found.where(which)
+        return terms, found.found_in(trial.own), *self._labelled(trial, found)
+
+    def _labelled(self, trial: Trial, found: SparseRows) -> tuple[Ints, Ints]:
+        ids = trial.context.batch.ids
         words = found.ids_in({sense: number for number, sense in enumerate(self.labels)})
         shown = [
             ids[row] in self.labels.get(sense, ()) if int(ids[row]) % 2 else -1
             for row, sense in zip(found.rows.tolist(), found.entry_names(), strict=True)
         ]
-        return terms, found.found_in(trial.own), words, np.array(shown, np.int64)
+        return words, np.array(shown, np.int64)
 
 
 def _report_folded(way: str, terms: Floats, shown: Flags, weights: Floats, words: Ints) -> None:
@@ -197,10 +210,12 @@ def main(data: Path) -> None:
         {source: round(weight, 3) for source, weight in fit.associations().items()},
         {kind: round(rate, 3) for kind, rate in fit.typing_rates().items()},
         checks={},
+        surest_concept=0,
     )
     calibration = replace(
         calibration, checks={way: fit.checks(way, calibration) for way in ("look", "pixels")}
     )
+    calibration = replace(calibration, surest_concept=fit.surest_concept(calibration))
     OUTPUT.write_bytes(msgspec.json.format(msgspec.json.encode(calibration)) + b"\n")
     print(calibration)
 

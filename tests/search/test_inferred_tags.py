@@ -79,7 +79,9 @@ def test_a_place_does_not_spread_to_a_photo_from_elsewhere():
     scottish = public_photos()[0]
     places = {"here": scottish.location, "elsewhere": Location(-33.9, 151.2)}
     added = [photo(name, concepts=scottish.concepts, location=place) for name, place in places.items()]
-    assert matches(Ranker([*public_photos(), *added]), "scotland").keys() & places == {"here"}
+    added.append(photo("tagged elsewhere", ["japan"], concepts=scottish.concepts))
+    found = matches(Ranker([*public_photos(), *added]), "scotland")
+    assert found.keys() & {each.id for each in added} == {"here"}
 
 
 @pytest.mark.parametrize("photo_id", ["bare dog", "captioned dog", "pasted dog", "poodle"])

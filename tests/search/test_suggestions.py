@@ -69,3 +69,15 @@ def test_the_photos_language_is_used_in_a_typed_spelling(tags, offered):
 def test_a_rephrasing_is_not_offered(own, taught):
     ranker = Ranker([*public_photos(), *several("taught", [own, taught, "lamp"], concepts=STREET)])
     assert scores(ranker, photo("new", [own], concepts=STREET)).keys() & {taught, "lamp"} == {"lamp"}
+
+
+def test_a_rare_animal_is_not_taken_for_a_common_one():
+    goat = {"visual": {"goat": 0.98, "grass": 0.6, "puppy": 0.4}}
+    photos = [*public_photos(), *several("tagged", ["goat"], count=3), *several("bare", [], concepts=goat)]
+    found = scores(Ranker(photos), photo("new", concepts=goat))
+    assert found.keys() & {"goat", "dog"} == {"goat"}
+
+
+def test_a_word_of_two_languages_does_not_change_the_photos():
+    ranker = Ranker([*public_photos(), *several("es", ["perro", "parque"], concepts=DOG)])
+    assert "dog" in scores(ranker, photo("new", ["llama", "zoo"], concepts=DOG))

@@ -17,12 +17,14 @@ class Calibration(Struct, frozen=True):
         typing_rates: Of the photos that show a "subject", or are of a "place", the share tagged so.
         checks: For the "look" and the "pixels", the weights of the terms in `checking.checks`, in the
             log-odds that a suggestion is right.
+        surest_concept: The probability that the concept which a tagger is surest of is right.
     """
 
     curves: dict[str, tuple[list[float], list[float]]]
     associations: dict[str, float]
     typing_rates: dict[str, float]
     checks: dict[str, list[float]]
+    surest_concept: float
 
 
 @cache

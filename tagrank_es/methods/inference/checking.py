@@ -22,6 +22,7 @@ from tagrank_es.methods.inference.words import concept_senses, words_of
 
 _LEAST = Least(seen=0.15, unseen=0.15)
 _MOST_SEPARATION = 4  # Few of the labelled words have more, so little is known past it.
+_VERY_SURE = 0.95
 _NEAR_BEST = 0.9  # A concept is a candidate if the tagger is this sure of it, against its surest.
 
 
@@ -50,7 +51,16 @@ def checked(
     probabilities = found.weights.astype(np.float64)
     for way, (which, terms) in checks(context, found, image_text).items():
         probabilities[which] = logistic((terms * calibration.checks[way]).sum(axis=1))
-    return replace(found, weights=probabilities)
+    # The terms are weighed by what owners type, which is too hard on a word that few have had cause to.
+    least = calibration.surest_concept * is_surest_concept(context, found)
+    return replace(found, weights=np.maximum(probabilities, least))
+
+
+def is_surest_concept(context: QueryContext, found: SparseRows) -> Flags:
+    """Whether each candidate is the thing that its photo's tagger is surest of, and very sure of."""
+    concepts = _own_concepts(context)
+    surest = concepts.where(concepts.weights >= _row_maxima(concepts, concepts.weights).clip(_VERY_SURE))
+    return found.found_in(surest) & inference_for(context).vocabulary.of_kinds("subject")[found.ids]
 
 
 def checks(context: QueryContext, found: SparseRows, image_text: ImageText | None) -> dict[str, Checks]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagrank_es.columns.arrays import Floats, Ints
+from tagrank_es.columns.arrays import Flags, Floats, Ints
 from tagrank_es.columns.batch import Batch
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.engines.statistics import Statistics
@@ -23,7 +23,7 @@ from tagrank_es.methods.inference.associations import POWER, Associations
 from tagrank_es.methods.inference.calibration import Calibration, shipped_calibration
 from tagrank_es.methods.inference.locations import Extents, cells_of
 from tagrank_es.methods.inference.vocabulary import FEWEST_VOICES, Vocabulary
-from tagrank_es.photo import Kind, Modality
+from tagrank_es.photo import KINDS, Kind, Modality
 
 NEEDED: tuple[Modality, ...] = ("visual", "caption")
 
@@ -86,7 +86,7 @@ class Inference:
         calibration, batch, vocabulary = calibration or shipped_calibration(), context.batch, self.vocabulary
         typed, wanted = vocabulary.matrix(own), vocabulary.matrix(asked or SparseRows.empty(len(batch)))
         rates = self.typing_rates(calibration)
-        hazards = self._by_association(context, own, calibration)
+        hazards = associated = self._by_association(context, own, calibration)
         hazards.data /= rates[hazards.indices]
         for model, rows in self.appearances(context):
             needed = least.at(model.visibility * vocabulary.is_thing[: model.size])
@@ -98,6 +98,7 @@ class Inference:
         visibility = self.visibility(context, found.rows, found.ids) * vocabulary.is_thing[found.ids]
         kept = (found.weights >= least.at(visibility)) & vocabulary.may_spread(found.ids, found.rows, batch)
         kept &= self._extents.allow(found.ids, found.rows, batch.coordinates)
+        kept &= ~self._is_elsewhere(context, found, associated)
         kept |= values_at(wanted, found.rows, found.ids) > 0
         return found.where(kept)
 
@@ -135,12 +136,20 @@ class Inference:
             views[photos], table[view, : model.size] = view, values(model)
         return table[views[rows], ids]
 
+    def _is_elsewhere(self, context: QueryContext, found: SparseRows, associated: Any) -> Flags:
+        """Whether just the look speaks for a place, on a photo whose tags name another."""
+        tags = context.batch.tags
+        is_placed = tags.row_sums(context.kinds(tags) == KINDS.index("place")) > 0
+        doubtful = self.vocabulary.of_kinds("place")[found.ids] & is_placed[found.rows]
+        doubtful[doubtful] = values_at(associated, found.rows[doubtful], found.ids[doubtful]) == 0
+        return doubtful
+
     def _by_association(self, context: QueryContext, own: SparseRows, calibration: Calibration) -> Any:
         """What goes with a tag on other photos counts only as far as this photo's look cannot tell."""
         found = self.associated(context, own)
         first, *others = ((calibration.associations[source] * found[source]).power(POWER) for source in found)
         hazards = sum(others, first).power(1 / POWER).tocoo()
-        hazards.data = hazards.data * (1 - self.visibility(context, hazards.row, hazards.col))
+        hazards.data = hazards.data * (1 - self.visibility(context, hazards.row, hazards.col)).clip(1e-6)
         return hazards.tocsr()
 
 

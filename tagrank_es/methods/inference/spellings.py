@@ -1,7 +1,7 @@
 """How the senses of a sample were typed, so that what is inferred can be shown as people write it."""
 
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -28,6 +28,7 @@ class Spellings:
         counts = np.bincount(voiced % max(len(pairs), 1), minlength=len(pairs))
         rows, ids = np.divmod(pairs, size)
         self._typed = SparseRows.from_entries(len(senses.names), rows, ids, counts * 1.0, typed.names)
+        self._language_of = lru_cache(maxsize=1 << 16)(lexicon.language_of)
         self._in_language: dict[tuple[str, str], str | None] = {}
 
     def typed(self, sense: str) -> list[tuple[str, float]]:
@@ -43,12 +44,17 @@ class Spellings:
     def in_language(self, sense: str, language: str) -> str | None:
         """The commonest spelling that is a word of this language, or else a name; or None."""
         if (sense, language) not in self._in_language:
-            typed = [
-                (spelling, self._lexicon.language_of(tag_key(spelling))) for spelling, _ in self.typed(sense)
-            ]
+            typed = [(spelling, self._language_of(tag_key(spelling))) for spelling, _ in self.typed(sense)]
             fitting = (spelling for spelling, languages in typed if language in languages or not languages)
             self._in_language[sense, language] = next(fitting, None)
         return self._in_language[sense, language]
+
+    def is_shown(self, language: str, keys: list[str]) -> bool:
+        """Whether one of these words is of the language, and not of the main one too, as "llama" is."""
+        return language == self.main_language or any(
+            language in languages and self.main_language not in languages
+            for languages in map(self._language_of, keys)
+        )
 
     @cached_property
     def forms(self) -> dict[str, list[str]]:

@@ -25,7 +25,7 @@ from tagrank_es.photo import KINDS, Kind, tag_key
 
 LEAST_SCORE = 0.4
 _OFFERED: tuple[Kind, ...] = ("subject", "place", "event", "style")
-_SELDOM_TYPED = 0.1  # Hardly anyone who tags a bridge adds "structure".
+_SELDOM_TYPED = 0.06  # Hardly anyone who tags a bridge adds "structure".
 _LONG_NAME = 7  # So many letters do not stand within another tag by chance, as "rain" does in "train".
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ish|ese|ian|ic|al|y|e)$")
 
@@ -106,13 +106,10 @@ def _spelled(context: QueryContext, inference: Inference, found: SparseRows) -> 
 
 
 def _languages(context: QueryContext, spellings: Spellings) -> list[str]:
-    """By the tags, or else the caption. A photo with no English word is not English for want of proof."""
+    """By the tags, or else the caption. Without proof of another, it is that of most of the collection."""
     batch, lexicon = context.batch, context.lexicon
     caption = batch.concepts.get("caption", SparseRows.empty(len(batch)))
     words = batch.tags.beside(caption.where(batch.tags.sizes[caption.rows] == 0).compact())
     languages = lexicon.languages(words)
-    if spellings.main_language == "en":
-        return languages
-    english = words.row_sums(words.each(lambda word: "en" in lexicon.language_of(word), np.bool_))
-    pairs = zip(languages, english.tolist(), strict=True)
-    return [spellings.main_language if code == "en" and not count else code for code, count in pairs]
+    pairs = zip(languages, words.lists(), strict=True)
+    return [code if spellings.is_shown(code, some) else spellings.main_language for code, some in pairs]
