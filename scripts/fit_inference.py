@@ -128,13 +128,16 @@ class Fit:
         return typing.round(4).tolist()
 
     def surest_concept(self, calibration: Calibration) -> float:
-        """Among photos that lack the tag. Each labelled word counts alike."""
+        """Among photos that lack the tag. Each labelled word counts alike, by the rule of succession."""
         trial = self.trial("mirflickr")
         found = candidates(trial.context, trial.own, calibration)
         found = found.where(is_surest_concept(trial.context, found) & ~found.found_in(trial.own))
         words, shown = self._labelled(trial, found)
         known = (words >= 0) & (shown >= 0)
-        return round(float(np.mean([shown[known & (words == n)].mean() for n in np.unique(words[known])])), 3)
+        right, asked = (
+            np.bincount(words[known], weights, len(self.labels)) for weights in (shown[known], None)
+        )
+        return round(float(np.mean((right + 1) / (asked + 2))), 3)
 
     def _check_examples(
         self, trial: Trial, model: ImageText | None, way: str, calibration: Calibration
