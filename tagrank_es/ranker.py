@@ -71,7 +71,7 @@ class Ranker:
             batch = Encoder(self.method, recipe or Recipe(), self._feedback).collect(voters)
             voters, self.method = MemoryCorpus(batch, recipe), method_for_images(self.method, batch)
         self._collection = Collection(voters, corrections)
-        self._original = self  # Its settings are those that the photos are stored with.
+        self._parent: Ranker | None = None
         for modality in self.settings.modalities or ():
             if not voters.including([modality]).statistics().has(modality):
                 self._feedback.on_notice(f"warning: no voter has the {modality} modality")
@@ -100,6 +100,7 @@ class Ranker:
     def changed(self, **options: Any) -> "Ranker":
         """A ranker with other `Settings` and the same photos. It is cheap enough to serve one request."""
         other = copy(self)
+        other._parent = self._original
         if _NEED_A_NEW_METHOD.isdisjoint(options):
             other.method = self.method.changed(**options)
         else:
@@ -203,6 +204,11 @@ class Ranker:
     def index_many(self, photos: PhotoSource | Batch) -> Iterator[StoredRanking]:
         """As `rank_many`, with all that search needs of each photo."""
         return self._in_parallel(self.index_batch, photos)
+
+    @property
+    def _original(self) -> "Ranker":
+        """Its settings are those that the photos are stored with. A cycle would keep them in memory."""
+        return self._parent or self
 
     def _in_parallel(
         self, work: Callable[[Batch], list[Result]], photos: PhotoSource | Batch
