@@ -82,25 +82,24 @@ class Benchmark:
 
     def request(self) -> None:
         """No photo is asked about twice, so that no cache of answers helps either side."""
-        timed_photos = self.options.requests
+        warming, timed_photos = self.options.warming, self.options.requests
         ways: dict[str, tuple[Callable[[Any], object], list[Any]]] = {
             "over HTTP": (Client(self.service.url).post, self.records)
         }
         if self.baseline:
             ways["by the baseline, in-process"] = self.baseline.rank, documents(self.photos)
         print(f"the very first request: {timed(ways['over HTTP'][0], self.records[-1]) * 1e3:.1f} ms")
-        for way, inputs in ways.values():  # A server runs for days, and its JVM needs thousands of requests.
-            for warming in inputs[timed_photos:][: self.options.warming]:
-                way(warming)
-        times, cpu = {name: list[float]() for name in ways}, Counter[str]()
-        for rows in chunks(range(timed_photos), ROUND):
+        times, cpu = {name: list[float]() for name in ways}, dict.fromkeys(ways, 0.0)
+        # A server runs for days, and its JVM needs thousands of requests, so the first rounds do not count.
+        for number, rows in enumerate(chunks(range(warming + timed_photos), ROUND)):
             for name, (way, inputs) in ways.items():
-                before = self._cpu()
-                times[name] += [timed(way, inputs[row]) for row in rows]
-                cpu[name] += self._cpu() - before  # type: ignore[assignment]
+                before, seconds = self._cpu(), [timed(way, inputs[row]) for row in rows]
+                if number * ROUND >= warming:
+                    times[name] += seconds
+                    cpu[name] += self._cpu() - before
         for name in ways:
             median, tail = np.percentile(times[name], [50, 99]) * 1e3
-            spent = cpu[name] / timed_photos * 1e3
+            spent = cpu[name] / len(times[name]) * 1e3
             print(f"one photo {name}: median {median:.2f} ms, p99 {tail:.1f} ms, CPU {spent:.2f} ms")
         if self.baseline:
             (ours, theirs), (our_cpu, their_cpu) = map(np.median, times.values()), cpu.values()

@@ -1,8 +1,9 @@
 """People's verdicts on tags and owners, and the review that asks for them."""
 
+from threading import Lock
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert
 
 from tagrank_es.corrections import Correction, Corrections, Verdict
 from tagrank_es.evaluation.review import MAX_SIZE, review_queue
@@ -11,6 +12,8 @@ from tagrank_es.service.operations.registry import Csv, Group, Id, Query, Tag
 from tagrank_es.service.views import ShownCorrection, ShownPhoto
 
 group = Group("corrections")
+
+_ONE_ESTIMATE = Lock()  # Several at once would take the processor from every other request.
 
 
 class CorrectionQuery(Query, kw_only=True):
@@ -36,6 +39,22 @@ class Doubt(Struct):
     photo: ShownPhoto
     tag: str
     score: float
+
+
+class Figure(Struct):
+    name: str
+    before: float
+    after: float
+    higher_is_better: bool
+
+
+class Gain(Struct):
+    """Measures of the scores of so many judged `tags` on so many `photos`, cross-validated by photo."""
+
+    photos: int
+    tags: int
+    figures: list[Figure]
+    summary: Annotated[str, Meta(description="The first figure in one sentence.")]
 
 
 @group.at("POST", "/v1/corrections", writes=True)
@@ -70,6 +89,15 @@ def review(api: Api, query: ReviewQuery) -> list[Doubt]:
     """List doubtful tags that have no verdict yet. Those from which training would learn most come first."""
     doubts = review_queue(api.ranker, query.size)
     return [Doubt(api.views.photo(doubt.photo), doubt.tag, doubt.score) for doubt in doubts]
+
+
+@group.at("GET", "/v1/review/gain")
+def review_gain(api: Api, query: Query) -> Gain:
+    """Estimate what training on the corrections would gain. It takes some seconds, and changes nothing."""
+    from tagrank_es.training.train import training_gain  # LightGBM is slow to import.
+
+    with _ONE_ESTIMATE:
+        return convert(training_gain(api.ranker), Gain, from_attributes=True)
 
 
 def _apply(api: Api, query: CorrectionQuery, undo: bool) -> ShownCorrection:

@@ -48,9 +48,9 @@ function figureRow({ name, before, after, higher_is_better: higherIsBetter }) {
   return el("tr", {}, el("th", {}, name), el("td", {}, old), el("td", {}, trained), el(`td.${change}`, {}, change));
 }
 
-/** Too few verdicts, or a service that cannot train, is an answer and not a failure. */
+/** Too few verdicts, or a method that cannot be trained, is an answer and not a failure. */
 function excuse(error) {
-  if (![400, 501].includes(error.status)) throw error;
+  if (error.status !== 400) throw error;
   return [el("p", {}, `There is no estimate yet: ${error.message}.`)];
 }
 

@@ -4,8 +4,13 @@ import re
 
 from playwright.sync_api import expect
 
-from tagrank_es.corrections import Corrections
+from tagrank_es import Ranker
+from tagrank_es.corrections import Correction, Corrections
+from tagrank_es.service.api import Api
+from tagrank_es.service.options import ServiceOptions
+from tagrank_es.training.train import training_gain
 from tests.service.browser.helpers import PHONE, unlock
+from tests.service.running import serving
 
 
 def test_a_tag_is_rejected_and_an_owner_muted_and_both_are_undone(page, writable):
@@ -48,6 +53,28 @@ def test_the_review_takes_one_key_a_verdict_and_can_skip_and_undo(page, writable
     with page.expect_download() as download:
         page.get_by_text("Export the corrections").click()
     assert len(Corrections.load(download.value.path())) == 2
+
+
+def test_the_review_says_what_training_would_gain_once_there_are_enough_verdicts(page, records, memory):
+    page.goto(f"{memory.url}/#view=review")
+    page.get_by_text("Estimate the gain").click()
+    expect(page.locator(".gain")).to_contain_text("training needs 50 labelled tags")
+    expect(page.locator("#notice")).to_be_hidden()
+
+    verdicts = Corrections(
+        Correction("confirm" if tag in record["concepts"]["visual"] else "reject", record["id"], tag)
+        for record in records[:20]
+        for tag in record["tags"]
+    )
+    ranker = Ranker(records[:100], corrections=verdicts)
+    with serving(Api(ranker, ServiceOptions(port=0))) as http:
+        page.set_viewport_size(PHONE)
+        page.goto(f"{http.url}/#view=review")
+        page.get_by_text("Estimate the gain").click()
+        brier = training_gain(ranker).figures[0]
+        cells = page.locator(".gain tbody tr", has_text="Brier").locator("td")
+        expect(cells).to_have_text([f"{brier.before:.3f}", f"{brier.after:.3f}", "better"])
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_without_writes_no_verdict_is_offered(page, memory):
