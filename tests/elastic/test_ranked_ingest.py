@@ -1,5 +1,7 @@
 """`ingest --rank` and `add` write each photo once, and jobs load only a bounded part of the voters."""
 
+import gc
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -108,6 +110,25 @@ def test_small_parts_pools_and_neighbourhoods_give_the_whole_collections_result(
         index.rerank(options=RerankOptions(slice=Slice(number, 2), engine="memory", added_tags=True))
     assert index.status().stale == 0
     assert [card.ranking for card in index.cards(ids)] == expected
+
+
+def test_a_job_lets_go_of_each_neighbourhood_without_the_garbage_collector(index, monkeypatch):
+    """The command line seldom collects, so a cycle of references would keep every one in memory."""
+    monkeypatch.setattr(spool, "_ROWS_AT_ONCE", 10)
+    monkeypatch.setattr(spool, "PHOTOS_A_PART", 10)
+    in_memory, loaded = voters.JobVoters._in_memory, []
+
+    def watched(job, batch):
+        loaded.append(weakref.ref(corpus := in_memory(job, batch)))
+        return corpus
+
+    monkeypatch.setattr(voters.JobVoters, "_in_memory", watched)
+    gc.disable()
+    try:
+        index.ingest(sample(), RANK)
+        assert (len(loaded) > 5, sum(corpus() is not None for corpus in loaded) <= 1) == (True, True)
+    finally:
+        gc.enable()
 
 
 def test_the_parts_hold_each_photo_once_even_on_the_edges_of_their_areas(index, monkeypatch):
