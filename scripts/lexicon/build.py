@@ -20,8 +20,8 @@ import numpy as np
 
 from scripts.lexicon import licenses, names, sources
 from scripts.lexicon.english import English, listed
-from scripts.lexicon.readings import Reading, in_order
-from scripts.lexicon.translations import Translator
+from scripts.lexicon.readings import PRIORS, Reading, in_order
+from scripts.lexicon.translations import Translator, triangulate
 from tagrank_es.lexicon import table
 from tagrank_es.lexicon.forms import hashes, joined, unaccented
 from tagrank_es.lexicon.table import FOLDER, LANGUAGES, PHRASE, STEPS, Role
@@ -30,7 +30,7 @@ from tagrank_es.photo import tag_key
 _ENGLISH_WORDS, _OTHER_WORDS = 70_000, 3_000
 # The tables must stay under 25 MB, so each language keeps just its likeliest readings.
 _READINGS = dict.fromkeys(("de", "es", "fr", "it", "pt", "ru"), 42_000) | {"ja": 65_000, "zh": 65_000}
-_OTHER_READINGS = 18_000
+_OTHER_READINGS = 19_000
 _FEWEST_OWNERS = 5
 _TRANSLATED_SENSES = 6_000
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
@@ -47,10 +47,16 @@ def english_readings(english: English) -> Iterator[Reading]:
             yield Reading(word, "en", Role.WORD, "", frequency)
 
 
+def emoji(english: English) -> Iterator[Reading]:
+    for picture, name in sources.cldr_names("en")["emoji"].items():
+        if picture >= "\u2600" and (sense := english.senses.get(name.removesuffix(" face"))):
+            yield Reading(picture, "", english.role_of(sense), sense, 2.0)
+
+
 def common_tags(english: English) -> Iterator[Reading]:
     """A plural is listed, and so kept as it is, only if its singular is seldom used, as with "whitesands"."""
-    for form, owners in english.counts.items():
-        is_plural = form.endswith("s") and 5 * english.counts.get(form[:-1], 0) > owners
+    for form, owners in english.all_counts.items():
+        is_plural = form.endswith("s") and 5 * english.all_counts.get(form[:-1], 0) > owners
         if owners >= _FEWEST_OWNERS and form.isalpha() and not is_plural and form not in english.frequencies:
             yield Reading(form, "", Role.COMMON_TAG)
 
@@ -78,26 +84,30 @@ def foreign_readings(translator: Translator, english: English) -> list[Reading]:
 
 
 def by_form(readings: Iterable[Reading]) -> dict[str, list[Reading]]:
-    """Under each unaccented form, and under an accented one too where the accents tell words apart."""
-    plain, accented = defaultdict(list), defaultdict(list)
+    """A word is listed with its accents, and without them if it is a name or is common enough."""
+    forms, stripped = defaultdict(list), []
     for reading in readings:
         form = joined(reading.text)
-        if (bare := unaccented(form)) != form:
-            accented[form].append(reading)
-            if reading.language == "de" and reading.frequency >= 3:
-                plain[unaccented(form.translate(_UMLAUTS))].append(reading)
-        plain[bare].append(reading)
-    for form, own in accented.items():
-        bare = unaccented(form)
-        if len(own) < len(plain[bare]):
-            plain[form] = own
-    for form, own in accented.items():
-        if form in plain:
-            bare = unaccented(form)
-            plain[bare] = [
-                r._replace(weight=r.weight * _WITHOUT_ACCENTS) if r in own else r for r in plain[bare]
-            ]
-    return plain
+        if (bare := unaccented(form)) == form:
+            forms[form].append(reading)
+            continue
+        if reading.language:
+            forms[form].append(reading)
+        if not reading.language or reading.frequency >= (2.5 if reading.language in PRIORS else 3.7):
+            stripped.append((bare, reading))
+        if reading.language == "de" and reading.frequency >= 3 and form.translate(_UMLAUTS) != form:
+            stripped.append((unaccented(form.translate(_UMLAUTS)), reading))
+    for bare, reading in stripped:
+        if reading.language:
+            # Schon is a word of its own, and no way of writing schön.
+            rivals = [r for r in forms[bare] if r.language == reading.language and joined(r.text) == bare]
+            is_taken = any(rival.frequency > reading.frequency for rival in rivals)
+            share = 0 if is_taken else _WITHOUT_ACCENTS if rivals else 5 * _WITHOUT_ACCENTS
+            reading = reading._replace(weight=reading.weight * share)
+        elif (form := joined(reading.text)) in forms:
+            forms[form].append(reading)
+        forms[bare].append(reading)
+    return forms
 
 
 def distinct(readings: list[Reading]) -> list[Reading]:
@@ -122,10 +132,13 @@ def as_table(forms: dict[str, list[Reading]]) -> table.Table:
         ],
     )
     bounds = np.arange(1 << table.BUCKET_BITS, dtype=np.uint64) << np.uint64(64 - table.BUCKET_BITS)
+    is_listed = np.zeros(1 << table.FILTER_BITS, np.bool_)
+    is_listed[keys >> np.uint64(64 - table.FILTER_BITS)] = True
     return table.Table(
         (keys | np.array([senses[reading.sense] for reading in readings], np.uint64))[order],
         *(np.array(column, np.uint8)[order] for column in columns),
         np.append(keys[order].searchsorted(bounds), len(keys)).astype(np.int32),
+        np.packbits(is_listed, bitorder="little"),
         np.cumsum([0, *(len(sense.encode()) for sense in senses)]).astype(np.int32),
         np.frombuffer("".join(senses).encode(), np.uint8),
     )
@@ -150,11 +163,13 @@ def record_digests() -> None:
 
 def main() -> None:
     gc.disable()  # Millions of tuples are made, and none is garbage.
-    english, languages = English(sources.tag_counts(*sys.argv[1:])), list(LANGUAGES[2:])
+    english, languages = English(*sources.tag_counts(*sys.argv[1:])), list(LANGUAGES[2:])
     readings = [*stop_words(), *english_readings(english), *common_tags(english), *names.people()]
-    best = {}
+    readings += emoji(english)
+    best, translators = {}, {language: Translator(language, english) for language in languages}
+    triangulate(translators)
     for language in languages:
-        translator = Translator(language, english)
+        translator = translators.pop(language)
         best[language] = translator.best_words()
         readings += (found := foreign_readings(translator, english))
         print(f"{language}: {len(found):,} readings", flush=True)

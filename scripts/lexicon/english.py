@@ -9,11 +9,16 @@ from pathlib import Path
 from scripts.lexicon import sources
 from tagrank_es.lexicon import wordnet
 from tagrank_es.lexicon.forms import normal_form
+from tagrank_es.lexicon.homographs import homographs
 from tagrank_es.lexicon.table import Role
 from tagrank_es.photo import tag_key
 
 _VISIBLE = {
     f"noun.{name}" for name in ["animal", "artifact", "body", "food", "object", "phenomenon", "plant"]
+}
+_SECOND_MEANINGS = {
+    *(("turkey", "noun.animal"), ("turkey", "noun.food"), ("crane", "noun.animal")),
+    *(("china", "noun.artifact"), ("palm", "noun.body"), ("spring", "noun.object")),
 }
 _BRITISH = (("our", "or"), ("tre", "ter"), ("bre", "ber"), ("ise", "ize"), ("isa", "iza"), ("ence", "ense"))
 
@@ -29,10 +34,17 @@ def spaced(text: str) -> str:
     return " ".join(map(normal_form, filter(None, re.split(r"[\s\-–]+", tag_key(text)))))
 
 
-class English:
-    """Args: counts: How many owners use each normal form as a tag."""
+def as_place(sense: str) -> str:
+    """So that Nizza is the city of Nice, and not the word."""
+    second = homographs().get(sense)
+    return " ".join(second.words) if second and second.kind == "place" else sense
 
-    def __init__(self, counts: dict[str, int]) -> None:
+
+class English:
+    """WordNet, with how many owners use each form as a tag: on any photo, and among English tags."""
+
+    def __init__(self, all_counts: dict[str, int], counts: dict[str, int]) -> None:
+        self.all_counts = all_counts
         self.counts, self.frequencies = counts, sources.frequencies("en")
         self.synsets = {key: sources.Synset(*facts) for key, facts in sources.synsets().items()}
         self.shares = self._shares()
@@ -78,23 +90,36 @@ class English:
     def _senses_of(self, key: str) -> dict[str, float]:
         """The senses that can name a synset, each with the share of its use that means this synset."""
         lemmas = list(map(spaced, self.synsets[key].lemmas)) if key in self.synsets else []
-        lemmas = [lemma for lemma in lemmas if len(lemma) > 2 or lemma == "ox"]
+        lemmas = [
+            lemma
+            for lemma in lemmas
+            if (len(lemma) > 2 or lemma == "ox") and key in self.shares.get(lemma, ())
+        ]
         if lemmas and self.role(key) < Role.DICTIONARY:  # A name's other forms are mostly nicknames.
             lemmas = [max(lemmas, key=lambda lemma: self.uses(self.senses[lemma]) > 0)]
         found: dict[str, float] = {}
         for place, lemma in enumerate(lemmas):
-            sense = self.senses[lemma]
+            sense = self._qualified(self.senses[lemma], key)
             rarity = max(map(self.frequency, lemmas)) - self.frequency(lemma) if " " not in lemma else 0
-            share = self.shares[lemma][key] * 10 ** (-0.25 * rarity) * (0.8 if place else 1)
+            share = self.shares[lemma][key] ** 0.7 * 10 ** (-0.25 * rarity) * (0.8 if place else 1)
             # A plural's own meanings are not those of the singular that it is folded into.
             is_folded = sense != lemma and lemma.endswith("s") and lemma not in self.spellings
             found[sense] = max(found.get(sense, 0), share * (0.1 if is_folded else 1))
         return found
 
+    def _qualified(self, sense: str, key: str) -> str:
+        """A homograph's second sense, if that is what the synset means."""
+        if self.role(key) == Role.FAMOUS_PLACE:
+            return as_place(sense)
+        is_second = (sense, self.synsets[key].word_class) in _SECOND_MEANINGS
+        return " ".join(homographs()[sense].words) if is_second else sense
+
     def _shares(self) -> dict[str, dict[str, float]]:
         """For each lemma, the share of its use as a tag that each of its synsets has."""
         weights: dict[str, dict[str, float]] = defaultdict(dict)
         for lemma, key, rank, uses in sources.sense_counts():
+            if " " in lemma and key[-1] in "vr":  # Nobody tags with "look at" or "to it".
+                continue
             name = self.synsets[key].word_class
             factor = 3 if name in _VISIBLE else {"n": 1, "a": 1, "v": 0.1, "r": 0.2}[key[-1]]
             factor *= 0.2 if name == "noun.person" and self.synsets[key].is_instance else 1

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from scripts.lexicon import sources
-from scripts.lexicon.english import English, spaced
+from scripts.lexicon.english import English, as_place, spaced
 from scripts.lexicon.readings import Reading
 from tagrank_es.lexicon.table import Role
 from tagrank_es.photo import tag_key
@@ -68,7 +68,7 @@ def _towns(english: English, languages: list[str]) -> Iterator[Reading]:
             is_plain = sense == spaced(name) and (role == Role.VILLAGE or " " not in sense)
             frequency = {Role.CITY: 3.0, Role.TOWN: 2.0, Role.VILLAGE: 1.0}[role]
             yield Reading(tag_key(name), "", role, "" if is_plain else sense, frequency, population / 1e6)
-        if not _is_place(sense, english) or (population < 50_000 and weight < 3):
+        if not _is_place(sense := as_place(sense), english) or (population < 50_000 and weight < 3):
             continue
         for other in dict.fromkeys(_UNIT.sub("", tag_key(o)) for o in others if not o.isupper()):
             if spaced(other) not in reserved and len(other) > 1:

@@ -9,9 +9,11 @@ from tagrank_es.lexicon.table import Role
 
 _LATIN = re.compile("[a-z]")
 # Roughly each language's share of the world's tags, against German's.
-_PRIORS = dict.fromkeys(("de", "es", "fr", "it", "ru", "ja", "zh"), 1.0) | {"pt": 0.7, "nl": 0.4}
+PRIORS = dict.fromkeys(("de", "es", "fr", "it", "ru", "ja", "zh"), 1.0) | {"pt": 0.7, "nl": 0.25}
 _OTHER_PRIOR = 0.1
-_UNIVERSAL = 200  # An English tag with so many owners is English whatever language the other tags are in.
+_BORROWED = 2  # People who tag in another language add English tags too.
+_POPULAR = 2  # The weight of a word for something that is often photographed.
+_UNIVERSAL = 150  # An English tag with so many owners is English whatever language the other tags are in.
 
 
 class Reading(NamedTuple):
@@ -29,16 +31,12 @@ def in_order(form: str, readings: list[Reading], english: English) -> list[Readi
     A reading without weight is never chosen. It is there for its role, its language or its frequency.
     """
     native = [reading for reading in readings if reading.language in ("", "en")]
-    foreign = [
-        reading._replace(weight=reading.weight * _PRIORS.get(reading.language, _OTHER_PRIOR) ** 0.7)
-        for reading in readings
-        if reading.language not in ("", "en")
-    ]
+    foreign = _weighed(form, [r for r in readings if r.language not in ("", "en")], english)
     if (frequency := english.frequencies.get(form)) and not any(reading.language for reading in native):
         native.append(Reading(form, "en", Role.WORD, "", frequency))
-    translated = [reading for reading in foreign if reading.sense]
+    translated = [reading for reading in foreign if reading.weight]
     if not translated and not native:
-        return readings
+        return foreign
     own = max(native, key=_standing) if native else Reading(form, "", Role.WORD)
     others = [reading._replace(weight=0.0) for reading in native if reading is not own]
     weight = own.weight + english.expected_uses(form)
@@ -46,9 +44,25 @@ def in_order(form: str, readings: list[Reading], english: English) -> list[Readi
         foreign.remove(default)
         return [default, *([own._replace(weight=weight)] if native else []), *others, *foreign]
     uses = english.counts.get(form, 0)
-    if uses >= _UNIVERSAL and english.frequencies.get(form, 0) >= 3.9:
+    if Role.CITY <= own.role <= Role.FAMOUS_PLACE:  # A place has the same name among tags of any language.
+        uses = 4 * uses + 0.3 * english.all_counts.get(form, 0)
+    if (uses >= _UNIVERSAL and english.frequencies.get(form, 0) >= 3.7) or (len(form) < 3 and form.isascii()):
         foreign = [reading._replace(weight=0.0) for reading in foreign]
-    return [own._replace(weight=weight + uses), *others, *foreign]
+    return [own._replace(weight=weight + _BORROWED * uses), *others, *foreign]
+
+
+def _weighed(form: str, foreign: list[Reading], english: English) -> list[Reading]:
+    """A language's stop words are not translated, nor are the English words that it has borrowed."""
+    closed = {reading.language for reading in foreign if reading.role == Role.STOP_WORD}
+    if english.frequencies.get(form, 0) >= 3.3 and english.counts.get(form, 0) >= 15:
+        closed |= {reading.language for reading in foreign if reading.sense == english.senses.get(form, form)}
+    weighed = []
+    for reading in foreign:
+        prior = 0 if reading.language in closed else PRIORS.get(reading.language, _OTHER_PRIOR) ** 0.7
+        weighed.append(
+            reading._replace(weight=reading.weight * prior * 10 ** (min(reading.frequency - 3, 0) / 2))
+        )
+    return weighed
 
 
 def _standing(reading: Reading) -> tuple[bool, bool, bool, int]:
@@ -75,27 +89,39 @@ def _translation(form: str, own: Reading, translated: list[Reading], english: En
     uses, is_place = english.counts.get(form, 0), Role.VILLAGE <= own.role <= Role.FAMOUS_PLACE
     if Role.VILLAGE <= best.role <= Role.FAMOUS_PLACE:
         is_unsure = (own.role >= Role.SURNAME and in_english >= 4) or (
-            is_place and uses > 2 * english.uses(sense)
+            is_place and uses > english.uses(sense)
         )
     else:
+        is_plainly_foreign = (
+            len(form) > 5 and best.language in PRIORS and frequency >= max(in_english + 1.7, 3.3)
+        )
         is_unsure = (
             (own.role >= Role.SURNAME and in_english >= (3.0 if own.role >= Role.DICTIONARY else 3.3))
-            or (is_place and (own.role >= Role.CITY or frequency < 4))
-            or uses >= max(3, 0.6 * best.weight)  # The collections use it too much for a translation.
+            or (
+                is_place
+                and (
+                    own.role >= Role.CITY
+                    or frequency < 4
+                    or english.all_counts.get(form, 0) > 2 * best.weight
+                )
+            )
+            or (uses >= max(3, 0.6 * best.weight) and not is_plainly_foreign)
         )
     return None if is_unsure else best
 
 
 def _least_frequency(form: str, reading: Reading) -> float:
     """Short words of other languages, and those of small ones, are often names or abbreviations too."""
-    is_large, has_accents = reading.language in _PRIORS, not form.isascii()
+    is_large, has_accents = reading.language in PRIORS, not form.isascii()
     if len(form) + has_accents < 4:
         return 9.0 if len(form) + has_accents < 3 else 4.2 if is_large else 5.0
     if len(form) + 3 * has_accents >= 9:
         return 0.0
     if is_large:
         return 3.0 if len(form) < 6 else 2.0
-    return 4.0 if reading.text.isascii() or has_accents else 4.5
+    if not has_accents and not reading.text.isascii():
+        return 4.5
+    return 2.8 if len(form) > 4 and reading.weight >= _POPULAR else 4.0
 
 
 def _likelihood(reading: Reading) -> float:

@@ -38,6 +38,16 @@ _WORDNETS = (
     "ja:jpn/jpn zh:cow/cmn th:tha/tha id:msa/ind"
 )
 WORDNETS = {pair[:2]: pair[3:].split("/") for pair in _WORDNETS.split()}
+_WIKDICT = {
+    "deu": "fra spa rus pol swe",
+    "fra": "deu ita spa por rus",
+    "pol": "deu fra ita rus spa por nld",
+    "nld": "spa ita por rus",
+    "ita": "spa por rus",
+    "swe": "deu",
+}
+_SHORT = {code: language for language, code in WIKTIONARY.items()}
+WIKDICT = [(_SHORT[first], _SHORT[second]) for first in _WIKDICT for second in _WIKDICT[first].split()]
 _RAREST = 1.7  # On the Zipf scale: the logarithm of a word's uses in a billion words.
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\]]*\]")
 
@@ -137,6 +147,19 @@ def wordnet_of(language: str) -> dict[str, list[str]]:
     return synset_words(CORPORA / "omw-1.4" / folder / f"wn-data-{code}.tab")
 
 
+@cached
+def wikdict(first: str, second: str) -> list[tuple[str, str]]:
+    """Pairs of words that translate each other, from FreeDict's dictionaries that WikDict made."""
+    path = SHARE / "dictd" / f"freedict-{WIKTIONARY[first]}-{WIKTIONARY[second]}.dict.dz"
+    text = gzip.decompress(path.read_bytes()).decode().replace("\u0301", "")  # Russian's stress marks.
+    parts, pairs = re.split(r"^([^/<\n]+?)(?: /[^\n]*/)? <[a-z, ]+>\n", text, flags=re.MULTILINE), []
+    for word, entry in zip(parts[1::2], parts[2::2], strict=True):
+        lines = re.findall(r"^\d\. (.*)", entry, re.MULTILINE) if entry[:2] == "1." else entry.split("\n")[:1]
+        others = (re.sub(r" \d\.$", "", other) for line in lines[:3] for other in line.split(", "))
+        pairs += [(tag_key(word), tag_key(other)) for other in others]
+    return pairs
+
+
 def _glosses(text: str) -> list[str]:
     plain = (_BRACKETS.sub("", _BRACKETS.sub("", gloss)) for gloss in re.split("[/;]", text))
     return [gloss for gloss in (gloss.split(",")[0].strip() for gloss in plain) if gloss]
@@ -208,11 +231,27 @@ def personal_names() -> tuple[set[str], set[str]]:
 
 
 @cached
-def tag_counts(*collections: str) -> dict[str, int]:
-    """How many owners use each normal form as a tag."""
-    total: Counter[str] = Counter()
+def hanja() -> list[tuple[str, str]]:
+    """Each Korean word of two or more syllables with a way of writing it in Chinese characters."""
+    text = (SHARE / "libhangul" / "hanja" / "hanja.txt").read_text()
+    in_use = frequencies("ko")
+    return [pair for pair in re.findall(r"^([^#:\n]{2,}):([^:]+):", text, re.MULTILINE) if pair[0] in in_use]
+
+
+@cached
+def tag_counts(*collections: str) -> tuple[dict[str, int], dict[str, int]]:
+    """How many owners use each normal form as a tag: on any photo, and among English tags."""
+    english, foreign = frequencies("en"), set()
+    for language in ("de", "es", "fr", "it", "pt", "nl"):
+        common = (pair for pair in frequencies(language).items() if pair[1] >= 3 and len(pair[0]) > 3)
+        foreign |= {word for word, frequency in common if frequency - 1.2 > english.get(word, 0) < 3}
+    everywhere, among_english = set(), set()
     for collection in collections:
-        uses = {(photo.owner or photo.id, tag) for photo in read_photos(collection) for tag in photo.tags}
-        for tag, owners in Counter(tag for _, tag in uses).items():
-            total[normal_form(tag_key(tag))] += owners
-    return dict(total)
+        for photo in read_photos(collection):
+            keys = set(map(tag_key, photo.tags))
+            signs, owner = keys & foreign, (collection, photo.owner or photo.id)
+            everywhere.update((owner, key) for key in keys)
+            if len(signs) < 2:
+                among_english.update((owner, key) for key in signs or keys)
+    counts = (Counter(normal_form(key) for _, key in uses) for uses in (everywhere, among_english))
+    return dict(next(counts)), dict(next(counts))

@@ -13,6 +13,7 @@ from tagrank_es.lexicon.table import Role
 Affinities = dict[str, dict[str, float]]  # For each word, how well each sense translates it.
 
 _UNLISTED = 1.9  # The frequency of a dictionary's word that the frequency list lacks.
+_TRIANGULATED = 1.2  # The trust in a sense that comes through third languages.
 _SENSES, _LEAST_SHARE = 3, 0.12
 # A rare word is kept only for a popular sense: the least of frequency + log10(weight).
 _LEAST_WORTH, _LEAST_WORTH_INFLECTED = 0.9, 2.9
@@ -42,18 +43,22 @@ class Translator:
         self._add_emoji_keywords()
         if language == "zh":
             self._add_chinese()
+        if language == "ko":
+            self._add_korean()
         if language == "ja":
             self._add_japanese()
 
     def frequency(self, word: str) -> float:
-        if " " in word:
-            return min(max(min(map(self.frequency, word.split())) - 1.5, _UNLISTED), 3.0)
+        if " " in word or "-" in word:
+            return min(max(min(map(self.frequency, re.split("[ -]", word))) - 1.5, _UNLISTED), 3.0)
         return self.frequencies.get(word, _UNLISTED if self.frequencies else 3.5)
 
     def readings(self) -> Iterator[Reading]:
         lemmas = {word: self._readings(word) for word in self.affinities if self._is_word(word)}
         for word, base in sources.inflections(self.language).items():
-            if base in self.affinities and len(word) > 2 and self._is_word(word):
+            if base not in self.affinities and word.startswith(base[:-1]):  # Such as Bäre for Bär.
+                base = base[:-1]
+            if base in self.affinities and base != word and len(word) > 2 and self._is_word(word):
                 # A form that is a word of its own, too, has both meanings.
                 for sense, affinity in self._nominal(base).items():
                     self.affinities[word][sense] += affinity * (0.5 if word in lemmas else 0.8)
@@ -144,6 +149,22 @@ class Translator:
             if traditional != simplified and simplified in self.affinities:
                 self.affinities[traditional] = self.affinities[simplified]
 
+    def _add_korean(self) -> None:
+        """Many Korean words are Chinese ones. Of those that sound alike, the commoner there are likelier."""
+        glosses = {word: listed for word, _, is_common, listed in sources.edict() if is_common}
+        in_chinese, in_japanese = sources.frequencies("zh"), sources.frequencies("ja")
+        frequencies = {word: in_japanese.get(word, _UNLISTED) for word in glosses}
+        for traditional, simplified, listed in sources.cedict():
+            glosses[traditional] = [*glosses.get(traditional, [])[:2], *listed]
+            frequencies[traditional] = max(frequencies.get(traditional, 0), in_chinese.get(simplified, 0))
+        spellings = defaultdict(dict)
+        for word, characters in sources.hanja():
+            if characters in glosses:
+                spellings[word][characters] = 10 ** frequencies[characters]
+        for word, weights in spellings.items():
+            for characters, weight in weights.items():
+                self._add_glosses(word, glosses[characters], 0.4 * weight / sum(weights.values()))
+
     def _add_japanese(self) -> None:
         for word, reading, is_common, glosses in sources.edict():
             self._add_glosses(word, glosses, 0.8 if is_common else 0.25)
@@ -156,3 +177,32 @@ class Translator:
 def _keywords(language: str) -> dict[str, list[str]]:
     listed = sources.cldr_names(language)["keywords"]
     return {emoji: words.casefold().split(" | ") for emoji, words in listed.items()}
+
+
+def triangulate(translators: dict[str, Translator]) -> None:
+    """Give words the senses on which their translations into two or more third languages agree."""
+    links: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for first, second in sources.WIKDICT:
+        for word, other in sources.wikdict(first, second):
+            links[first, word][second].add(other)
+            links[second, other][first].add(word)
+    found = []
+    for (language, word), others in links.items():
+        if len(others) > 1:
+            votes = [_shares(translators[third].affinities, words) for third, words in sorted(others.items())]
+            voters = sum(map(bool, votes))
+            for sense in sorted({sense for vote in votes for sense in vote}):
+                shares = [vote[sense] for vote in votes if sense in vote]
+                if sum(shares) - max(shares) > 0.1:
+                    found.append((language, word, sense, _TRIANGULATED * sum(shares) / voters))
+    for language, word, sense, affinity in found:
+        translators[language].affinities[word][sense] += affinity
+
+
+def _shares(affinities: Affinities, words: set[str]) -> dict[str, float]:
+    totals: dict[str, float] = defaultdict(float)
+    for word in sorted(filter(affinities.__contains__, words)):
+        for sense, affinity in affinities[word].items():
+            totals[sense] += affinity
+    total = max(sum(totals.values()), 0.5)
+    return {sense: affinity / total for sense, affinity in totals.items()}

@@ -13,7 +13,7 @@ from tagrank_es.lexicon.table import ENGLISH, LANGUAGES, NO_LANGUAGE, STEPS, spr
 _UNSEEN_ENGLISH, _UNSEEN_LANGUAGE = 0.1, 0.03
 _MOST_SIGNS = 2  # More signs of a language than this add nothing, beyond their share.
 # The logarithm of the odds that a cosine of 1 with the other tags is worth, and that the default starts with.
-_TOPIC, _DEFAULT = 1.7, 0.15
+_TOPIC, _DEFAULT = 1.7, 0.3
 _ROWS_AT_ONCE = 5_000
 _FAR_LIGHTER, _FAR_HEAVIER, _COMMON = STEPS, STEPS // 2, 4.3 * STEPS
 _MOST_LIKELY_SENSES = 4
@@ -68,7 +68,7 @@ def _choose(ids: Ints, photos: Ints, entries: list[Entry], facts: Ints) -> tuple
     signs, is_ambiguous, firsts, ends = facts[:, ids]
     ambiguous = np.flatnonzero(is_ambiguous)
     readings, owners = spread(firsts[ambiguous], ends[ambiguous])
-    is_weighed = table().weights[readings] > 0
+    is_weighed = (table().weights[readings] > 0) | (readings == firsts[ambiguous][owners])
     readings, owners = readings[is_weighed], ambiguous[owners[is_weighed]]
     is_default = readings == firsts[owners]
     odds, is_possible = _language_odds(signs, photos, owners, table().languages[readings], is_default)

@@ -55,10 +55,13 @@ def _facts(firsts: Ints, ends: Ints) -> list[list]:  # type: ignore[type-arg]
     foreign = np.maximum.reduceat(frequencies * (languages > ENGLISH), starts)[owners]
     is_foreign = (languages > ENGLISH) & (frequencies >= foreign - _NEARLY) & (frequencies >= english + _FAR)
     is_other = entries.keys[readings] != entries.keys[firsts][owners]
-    is_foreign &= is_other | (languages[starts] > ENGLISH)[owners]  # A loanword is no sign.
+    # A name or an English word is no sign of another language, unless it is far likelier as a translation.
+    weights = entries.weights[readings].astype(np.int64)
+    is_translated = (languages[starts] > ENGLISH) | (roles[starts] == Role.STOP_WORD)
+    is_foreign &= is_translated[owners] | is_other & (weights >= weights[starts][owners] + _FAR)
     is_english = (languages == ENGLISH) & (roles >= Role.DICTIONARY) & (english >= foreign)
     signs = np.bitwise_or.reduceat((is_foreign | is_english).astype(np.int64) << languages, starts)
-    is_rival = is_other & (entries.weights[readings] > 0)
+    is_rival = is_other & (weights > 0)
     is_known = (entries.roles[firsts] % PHRASE >= Role.VILLAGE) | (roles[starts] == Role.STOP_WORD)
     columns = is_known, signs, np.logical_or.reduceat(is_rival, starts), firsts, ends
     return [entries.senses(firsts), *(column.tolist() for column in columns)]
@@ -75,8 +78,8 @@ def _compose(found: list[Entry]) -> None:
         sense, is_known, signs = entry.sense, parts.is_all_known(), entry.signs
         if parts.language == ENGLISH and entry.first == entry.end:
             sense = _singular(entry.form, parts)
-        if parts.language != ENGLISH and is_known:
-            signs = 1 << parts.language
+        if parts.language != ENGLISH and all(word.role > 0 for word in words):
+            signs = 1 << parts.language if is_known else signs
             candidates += [(place, phrase) for phrase in _translations(parts)]
         found[place] = Entry(sense, entry.form, is_known, signs, *entry[4:])
     if candidates:

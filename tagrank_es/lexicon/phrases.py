@@ -4,19 +4,23 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import reduce
+from itertools import takewhile
 from operator import or_
 
 from tagrank_es.lexicon.entries import Entry, entries_of
 from tagrank_es.lexicon.forms import unaccented
-from tagrank_es.lexicon.segmentation import segment
+from tagrank_es.lexicon.segmentation import LONGEST, segment
 from tagrank_es.lexicon.table import ENGLISH, PHRASE, STEPS, Role, table
 from tagrank_es.photo import tag_key
 
 _LONGEST_PHRASE = 5  # In words.
 # Thai, kana, Chinese characters and Hangul: scripts with no spaces around words, or none before particles.
 _UNSPACED = "\u0e00-\u0e7f\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_FIRST_HANGUL = "\uac00"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u0655\u0900-\u0963])"
-_WORD = re.compile(rf"([{_UNSPACED}]+)|{_LETTER}+(?:(?:['’]|(?<=\d)\.(?=\d)){_LETTER}+)*|([^\s\-_#・&])")
+_WORD = re.compile(
+    rf"([{_UNSPACED}]{{1,{LONGEST}}})|{_LETTER}+(?:(?:['’]|(?<=\d)\.(?=\d)){_LETTER}+)*|([^\s\-_#・&])"
+)
 _ELISION = re.compile(r"\b([ld]|dell|all|nell|sull)['’](?=[^\W\d])")
 _POSSESSIVE = re.compile(r"['’]s$")
 _COMMON_IN_ENGLISH = 3.3 * STEPS
@@ -49,7 +53,12 @@ def _unspaced_words(text: str) -> list[str]:
     entry = entries_of([text])[0]
     if entry.first < entry.end and entry.is_known:
         return [text]
-    return [word.text for word in segment([unaccented(text)])[0].words]
+    words = segment([unaccented(text)])[0].words
+    stem = [word.text for word in takewhile(lambda word: word.role != Role.STOP_WORD, words)]
+    # Korean has spaces, and nearly every syllable is a word, so a split into syllables is a guess.
+    if text >= _FIRST_HANGUL and min(map(len, stem), default=2) == 1:
+        return ["".join(stem), *(word.text for word in words[len(stem) :])]
+    return [word.text for word in words]
 
 
 def _phrases_among(words: list[str], own_phrases: frozenset[str]) -> dict[int, int]:

@@ -8,6 +8,8 @@ from tagrank_es.lexicon.forms import code_points
 from tagrank_es.lexicon.memo import Memo
 from tagrank_es.lexicon.table import ENGLISH, PHRASE, Role, table
 
+LONGEST = 1_000  # Characters beyond these are not looked at.
+
 
 class Word(NamedTuple):
     text: str
@@ -38,11 +40,10 @@ class Segmented(NamedTuple):
 def _segment(forms: list[str]) -> list[Segmented]:
     from tagrank_es.lexicon.viterbi import best_words  # Numba is slow to import.
 
-    entries, (codes, starts) = table(), code_points(forms)
+    entries, (codes, starts) = table(), code_points([form[:LONGEST] for form in forms])
     # Outside ASCII, marks count as letters, since some scripts write vowels with them.
     is_letter = ((codes >= ord("a")) & (codes <= ord("z"))) | (codes >= 0xC0)
-    arrays = entries.keys, entries.languages, entries.roles, entries.frequencies, entries.buckets
-    languages, found = best_words(codes, starts, is_letter, arrays)
+    languages, found = best_words(codes, starts, is_letter, entries)
     texts, firsts, ends, readings = found[::-1].T
     distinct, places = np.unique(readings, return_inverse=True)
     listed = distinct[distinct >= 0]

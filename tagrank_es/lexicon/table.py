@@ -17,7 +17,7 @@ _CODES = (
 )
 LANGUAGES = ("", *_CODES.split())  # A name has no language.
 NO_LANGUAGE, ENGLISH = 0, 1
-SENSE_BITS, BUCKET_BITS = 20, 16
+SENSE_BITS, BUCKET_BITS, FILTER_BITS = 20, 17, 23
 SENSE_MASK = np.uint64((1 << SENSE_BITS) - 1)
 STEPS = 20  # Frequencies and weights are base-10 logarithms, in steps of 1/20.
 PHRASE = 64  # Added to the role of a form that is written as several words.
@@ -52,6 +52,7 @@ class Table(NamedTuple):
     frequencies: Ints  # Of the form in the language's text, in a billion words.
     weights: Ints  # How often a tag in that language is this form with this sense.
     buckets: Ints  # Where the keys with each value of the highest bits start.
+    filter: Ints  # A bit for each value of some more of the highest bits: whether any key has it.
     sense_starts: Ints
     sense_text: Ints  # In UTF-8, with spaces between a sense's words.
 

@@ -7,6 +7,7 @@ from tagrank_es.lexicon.forms import MULTIPLIER
 from tagrank_es.lexicon.table import (
     BUCKET_BITS,
     ENGLISH,
+    FILTER_BITS,
     LANGUAGES,
     NOT_LETTERS,
     PHRASE,
@@ -14,111 +15,112 @@ from tagrank_es.lexicon.table import (
     STEPS,
     UNKNOWN,
     Role,
+    Table,
 )
 
-_LANGUAGES, _LONGEST_WORD, _STOP_WORD = len(LANGUAGES), 22, int(Role.STOP_WORD)
-_SHIFT = np.uint64(64 - BUCKET_BITS)
+_LANGUAGES, _LONGEST_WORD, _STOP_WORD = len(LANGUAGES), 24, int(Role.STOP_WORD)
+_TO_BUCKET, _TO_FILTER = np.uint64(64 - BUCKET_BITS), np.uint64(64 - FILTER_BITS)
+_AFTER_LATIN, _THAI, _FIRST_SYLLABLE = 0x370, 0xE00, 0x2E80
+
 # A cost is the logarithm of a rarity, in the table's steps.
 _WORD = 19 * STEPS // 2  # Less the word's frequency.
 _NOT_ENGLISH, _BORROWED = 3 * STEPS, 5 * STEPS // 2
 _UNKNOWN_WORD, _UNKNOWN_LETTER, _UNKNOWN_SYLLABLE = 6 * STEPS, 6 * STEPS // 5, 4 * STEPS
-_FIRST_SYLLABLE = 0x2E80  # From here on, characters stand for syllables or words.
-_AFTER_LATIN, _THAI = 0x370, 0xE00
-_NEVER = 1 << 30
+
+# A path is one number, so that the least is quick to find: its cost, then its last word's start and reading.
+_COST, _START = 1 << 40, 1 << 24
+_JUST_COST, _NEVER = -_COST, 1 << 62
 
 
 @compiled
-def best_words(
-    codes: Ints, starts: Ints, is_letter: Flags, table: tuple[Ints, Ints, Ints, Ints, Ints]
-) -> tuple[Ints, Ints]:
+def best_words(codes: Ints, starts: Ints, is_letter: Flags, table: Table) -> tuple[Ints, Ints]:
     """Each text's language, and a row for each word: its text, start, end and reading in the table.
 
     The words come last first. A text's words are in one language, but for names and borrowed English.
     """
-    longest = 1
+    longest = 0
     for text in range(len(starts) - 1):
-        longest = max(longest, starts[text + 1] - starts[text] + 1)
-    # By end and language: the least cost, and the start and the reading of the last word.
-    paths = np.empty((3, longest, _LANGUAGES), np.int32)
-    unknown = np.empty((2, _LANGUAGES), np.int32)  # The cost and the start of an open unknown word.
+        longest = max(longest, starts[text + 1] - starts[text])
+    paths = np.empty((longest + 2, _LANGUAGES), np.int64)
     words, chosen, size = np.empty((len(codes), 4), np.int32), np.empty(len(starts) - 1, np.int32), 0
     for text in range(len(starts) - 1):
-        first, length = starts[text], starts[text + 1] - starts[text]
-        not_english = _NOT_ENGLISH if length and codes[first] < _AFTER_LATIN else 0
-        for language in range(_LANGUAGES):
-            unknown[0, language] = _NEVER
-            paths[0, 0, language] = 0 if language == ENGLISH else not_english
-            for end in range(1, length + 1):
-                paths[0, end, language] = _NEVER
-        for start in range(length):
-            _pass_over(paths, unknown, start, codes[first + start], is_letter[first + start])
-            hashed = np.uint64(0)
-            for end in range(start + 1, min(start + _LONGEST_WORD, length) + 1):
-                hashed = (hashed + np.uint64(codes[first + end - 1])) * MULTIPLIER
-                _look_up(paths, start, end, codes[first + start], hashed, table)
-        best, end = ENGLISH, length
+        first, end = starts[text], starts[text + 1] - starts[text]
+        _find_paths(paths, codes[first : first + end], is_letter[first : first + end], table)
+        best = ENGLISH
         for language in range(ENGLISH, _LANGUAGES):
-            if paths[0, length, language] < paths[0, length, best]:
+            if paths[end, language] // _COST < paths[end, best] // _COST:
                 best = language
         chosen[text] = best
         while end:
-            words[size, 0], words[size, 1] = text, paths[1, end, best]
-            words[size, 2], words[size, 3] = end, paths[2, end, best]
-            size, end = size + 1, paths[1, end, best]
+            start, reading = paths[end, best] % _COST // _START, paths[end, best] % _START + NOT_LETTERS
+            words[size, 0], words[size, 1], words[size, 2], words[size, 3] = text, start, end, reading
+            size, end = size + 1, start
     return chosen, words[:size]
 
 
 @without_allocation
-def _pass_over(paths: Ints, unknown: Ints, start: int, code: int, is_letter: bool) -> None:
-    """Take a character as part of a word that the table lacks, or as no letter."""
-    step = _UNKNOWN_SYLLABLE if code >= _FIRST_SYLLABLE else _UNKNOWN_LETTER
-    step += _UNKNOWN_LETTER if _THAI <= code < _THAI + 0x80 else 0
+def _find_paths(paths: Ints, codes: Ints, is_letter: Flags, table: Table) -> None:
+    """The best path to each end in each language. The last row is for a word that the table lacks."""
+    not_english = _NOT_ENGLISH if len(codes) and codes[0] < _AFTER_LATIN else 0
     for language in range(_LANGUAGES):
-        before = paths[0, start, language]
-        if not is_letter:
-            unknown[0, language] = _NEVER
-            goes_on = start > 0 and paths[2, start, language] == NOT_LETTERS
-            first = paths[1, start, language] if goes_on else start
-            _offer(paths, start + 1, language, before + step, first, NOT_LETTERS)
+        paths[0, language] = 0 if language == ENGLISH else not_english * _COST
+        paths[-1, language] = _NEVER
+    for end in range(1, len(codes) + 1):
+        for language in range(_LANGUAGES):
+            paths[end, language] = _NEVER
+    for start in range(len(codes)):
+        if not is_letter[start]:
+            _pass_over_sign(paths, start, start > 0 and not is_letter[start - 1])
             continue
-        if before + _UNKNOWN_WORD < unknown[0, language]:
-            unknown[0, language], unknown[1, language] = before + _UNKNOWN_WORD, start
-        unknown[0, language] += step
-        _offer(paths, start + 1, language, unknown[0, language], unknown[1, language], UNKNOWN)
+        _pass_over_letter(paths, start, codes[start])
+        hashed = np.uint64(0)
+        for end in range(start + 1, min(start + _LONGEST_WORD, len(codes)) + 1):
+            if not is_letter[end - 1]:
+                break
+            hashed = (hashed + np.uint64(codes[end - 1])) * MULTIPLIER
+            bit = np.int64(hashed >> _TO_FILTER)
+            if table.filter[bit >> 3] >> (bit & 7) & 1:
+                _look_up(paths, start, end, codes[start], hashed, table)
 
 
 @without_allocation
-def _look_up(
-    paths: Ints,
-    start: int,
-    end: int,
-    code: int,
-    hashed: np.uint64,
-    table: tuple[Ints, Ints, Ints, Ints, Ints],
-) -> None:
+def _pass_over_sign(paths: Ints, start: int, goes_on: bool) -> None:
+    """A run of digits and symbols is one word, at no cost."""
+    for language in range(_LANGUAGES):
+        path = paths[start, language]
+        paths[start + 1, language] = path if goes_on else (path & _JUST_COST) + start * _START
+        paths[-1, language] = _NEVER
+
+
+@without_allocation
+def _pass_over_letter(paths: Ints, start: int, code: int) -> None:
+    """Take a letter as part of a word that the table lacks."""
+    step = _UNKNOWN_LETTER * (2 if _THAI <= code < _THAI + 0x80 else 1)
+    step = _COST * (_UNKNOWN_SYLLABLE if code >= _FIRST_SYLLABLE else step)
+    opening = _UNKNOWN_WORD * _COST + start * _START + UNKNOWN - NOT_LETTERS
+    for language in range(_LANGUAGES):
+        path = min(paths[-1, language], (paths[start, language] & _JUST_COST) + opening) + step
+        paths[-1, language], paths[start + 1, language] = path, min(paths[start + 1, language], path)
+
+
+@without_allocation
+def _look_up(paths: Ints, start: int, end: int, code: int, hashed: np.uint64, table: Table) -> None:
     """Take the characters from start to end as each word that they spell."""
-    keys, languages, roles, frequencies, buckets = table
-    wanted, bucket = hashed | SENSE_MASK, np.int64(hashed >> _SHIFT)
+    wanted, bucket = hashed | SENSE_MASK, np.int64(hashed >> _TO_BUCKET)
     # Nearly any two or three letters are a word of some kind, so short words need more evidence.
     shortness = 0 if code >= _FIRST_SYLLABLE else max(4 - (end - start), 0) * STEPS
-    name, name_cost = 0, _NEVER
-    for reading in range(buckets[bucket], buckets[bucket + 1]):
-        if keys[reading] | SENSE_MASK != wanted or not frequencies[reading]:
-            continue
-        is_stop_word = roles[reading] % PHRASE == _STOP_WORD
-        cost = _WORD - frequencies[reading] + (shortness // 3 if is_stop_word else shortness)
-        language = np.int64(languages[reading])
-        if language:
-            _offer(paths, end, language, paths[0, start, language] + cost, start, reading)
-        cost += _BORROWED if language else 0
-        if language <= ENGLISH and cost < name_cost:
-            name, name_cost = reading, cost
-    if name_cost < _NEVER:
-        for other in range(ENGLISH, _LANGUAGES):
-            _offer(paths, end, other, paths[0, start, other] + name_cost, start, name)
-
-
-@without_allocation
-def _offer(paths: Ints, end: int, language: int, cost: int, start: int, reading: int) -> None:
-    if cost < paths[0, end, language]:
-        paths[0, end, language], paths[1, end, language], paths[2, end, language] = cost, start, reading
+    in_any_language = _NEVER
+    for reading in range(table.buckets[bucket], table.buckets[bucket + 1]):
+        if table.keys[reading] | SENSE_MASK == wanted and table.frequencies[reading]:
+            language, is_stop_word = (
+                np.int64(table.languages[reading]),
+                table.roles[reading] % PHRASE == _STOP_WORD,
+            )
+            cost = _WORD - table.frequencies[reading] + (shortness // 3 if is_stop_word else shortness)
+            step = cost * _COST + start * _START + reading - NOT_LETTERS
+            paths[end, language] = min(paths[end, language], (paths[start, language] & _JUST_COST) + step)
+            if language <= ENGLISH:
+                in_any_language = min(in_any_language, step + language * _BORROWED * _COST)
+    if in_any_language < _NEVER:
+        for other in range(_LANGUAGES):
+            paths[end, other] = min(paths[end, other], (paths[start, other] & _JUST_COST) + in_any_language)

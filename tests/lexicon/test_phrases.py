@@ -29,6 +29,7 @@ def test_text_in_any_language_has_the_same_terms(ask, text):
         ("die Brücke", "bridge"),
         ("live and let die", "live let die"),
         ("chat sur un toit", "cat roof"),
+        ("초상권의 개", "초상권 dog"),
         ("50mm 1.4", "50mm 1.4"),
         ("* ?", ""),
     ],
