@@ -7,6 +7,7 @@ from threading import Event
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from tqdm import tqdm
 
 from tagrank_es.cli.connection import AddedTags, ConnectionOptions, PaceOptions
 from tagrank_es.cli.console import Outcome, say
@@ -93,7 +94,9 @@ def sync(
     if watch:
         _watch(job, watch)
     else:
-        outcome.finish(_summary(job.run()))
+        with tqdm(bar_format="{desc}", leave=False, disable=None) as line:
+            done = job.run(on_progress=lambda so_far: line.set_description_str(_summary(so_far)))
+        outcome.finish(_summary(done))
 
 
 def _open(connection: ConnectionOptions, source: str | None, recipe: "Recipe") -> "Index":

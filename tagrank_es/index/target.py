@@ -9,6 +9,7 @@ from msgspec import Struct
 from tagrank_es.elastic.client import Json
 from tagrank_es.elastic.errors import ClusterError, MissingIndexError, UnavailableError
 from tagrank_es.elastic.state.definition import Definition, read_definition
+from tagrank_es.elastic.state.lease import is_held
 from tagrank_es.elastic.state.store import State
 from tagrank_es.engines.statistics import Statistics
 from tagrank_es.errors import TagrankError
@@ -17,7 +18,7 @@ from tagrank_es.index.scan import scan
 from tagrank_es.index.staleness import settings_of
 from tagrank_es.index.target_check import check_found_by_id, read_layout
 from tagrank_es.index.target_fields import PhotoFields
-from tagrank_es.index.target_link import change_link, link_of
+from tagrank_es.index.target_link import SYNC_LEASE, change_link, link_of
 from tagrank_es.index.target_writer import TargetWriter, Update
 from tagrank_es.runtime.parallel import chunks, map_ahead
 
@@ -82,7 +83,13 @@ def with_remembered_target(state: State, definition: Definition, options: Rerank
     """The options with the remembered target, unless they name one. `into=False` forgets it."""
     if options.into is False and not options.dry_run:
         change_link(state, definition, target=None, source=None)
-    return replace(options, into=link_of(definition).direct_target) if options.into is None else options
+    if options.into is not None:
+        return options
+    link = link_of(definition)
+    if link.source and is_held(state, SYNC_LEASE):  # It would have to read back all that another job writes.
+        _LOG.info("'tagrank sync' will bring the new rankings to your index")
+        return options
+    return replace(options, into=link.direct_target)
 
 
 def update_target(

@@ -8,6 +8,8 @@ from tagrank_es.elastic.state.store import State
 from tagrank_es.index.options import Target
 from tagrank_es.readers.options import DateOrder
 
+SYNC_LEASE = "sync"
+
 
 class Source(Struct, frozen=True):
     """The index that `sync` follows, and how its documents are read."""

@@ -130,6 +130,14 @@ def test_it_races_a_writer(synced):
     shop.check()
 
 
+def test_a_rerank_leaves_the_copying_to_a_sync_that_is_running(synced):
+    assert synced.index.rerank({"k": 3}).copied.written
+    with lease.Lease(synced.index.state, "sync", "running"):
+        assert synced.index.rerank({"k": 5}).copied is None
+    assert Sync(synced.index).run().written
+    synced.check()
+
+
 def test_a_second_sync_is_refused(synced, monkeypatch):
     monkeypatch.setattr(lease, "RENEWAL_SECONDS", 0.1)
     with (

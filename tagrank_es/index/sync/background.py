@@ -25,7 +25,8 @@ class Background:
         self, index: Index, state: State, pace: Pace, rate: float, on_error: Callable[[TagrankError], None]
     ) -> None:
         self._index, self._state, self._pace, self._rate, self._on_error = index, state, pace, rate, on_error
-        self._progress, self._reviewed = Progress(), 0
+        self._progress: Progress | None = None  # As of the last pass. The first one needs no help.
+        self._reviewed = deque[int]()  # The withdrawals that each finished review has covered.
         self._refreshed = self._reported = 0
         self._next_review, self._ended = time.monotonic() + REVIEW_SECONDS, Event()
         self.waiting = deque[str]()
@@ -43,7 +44,8 @@ class Background:
         """A pass calls this once its changes are in. Returns the rankings refreshed since the last call."""
         if not self._thread.is_alive() and not self._ended.is_set():
             raise RuntimeError("the background thread of sync has died")
-        progress.reviewed = max(progress.reviewed, min(self._reviewed, progress.withdrawals))
+        while self._reviewed:
+            progress.reviewed = min(self._reviewed.popleft(), progress.withdrawals)
         self._progress = deepcopy(progress)
         new, self._reported = (refreshed := self._refreshed) - self._reported, refreshed
         return new
@@ -53,18 +55,17 @@ class Background:
         while not self._ended.wait(max(began + _STEP_SECONDS - time.monotonic(), 0)):
             began = time.monotonic()
             try:
-                if began >= self._next_review:
-                    self._review()
+                if self._progress and began >= self._next_review:
+                    self._review(self._progress)
                 else:
                     self._refresh_some()
             except TagrankError as error:
                 self._on_error(error)
 
-    def _review(self) -> None:
-        progress = self._progress
+    def _review(self, progress: Progress) -> None:
         try:
             self._refreshed += review(self._state, self._pace, progress.withdrawals > progress.reviewed)
-            self._reviewed = progress.withdrawals
+            self._reviewed.append(progress.withdrawals)
             if most := int(2 * self._rate * REVIEW_SECONDS):
                 frequencies = self._index.statistics().frequencies
                 self.waiting = deque(most_affected(self._state, frequencies, progress, most))

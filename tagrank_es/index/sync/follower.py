@@ -46,7 +46,7 @@ class Follower:
         self._writer_for(read_layout(self._cluster, self._target.index))
         if source != link.source:
             self.check_fields(layout)
-        if link.source and (link.source.index, link.source.url) != (self._name, url):
+        if link.source and link.source.index != self._name:
             on_notice(f"{index.name!r} followed {link.source.index!r}, and now follows {self._name!r} alone")
         if self._target.index not in (self._name, options.into) and not link.source:
             on_notice(f"the fields go to {self._target.index!r}, as an earlier --into said")

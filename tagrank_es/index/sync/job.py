@@ -22,8 +22,12 @@ class Job:
     progress: Progress
     pace: Pace
     feedback: Feedback
-    check: Callable[[], None]  # Call it before a page's writes. It raises if the job must not go on.
+    checkpoint: Callable[[Synced], None]
     counts: Synced = field(default_factory=Synced)
+
+    def check(self) -> None:
+        """Call this before a page's writes. It reports the counts, and raises if the job must not go on."""
+        self.checkpoint(self.counts)
 
     def cursor(self, shard: Shard) -> int:
         return self.progress.cursors.get(shard.key, -1)

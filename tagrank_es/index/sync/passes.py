@@ -10,6 +10,7 @@ from tagrank_es.index.sync.changes import Changes
 from tagrank_es.index.sync.follower import Follower
 from tagrank_es.index.sync.job import Job
 from tagrank_es.index.sync.ledger import Ledger
+from tagrank_es.index.sync.options import Synced
 from tagrank_es.index.sync.removal import Removal
 from tagrank_es.index.sync.write_back import ToOtherIndex, ToSource
 from tagrank_es.index.target_fields import PhotoFields
@@ -28,7 +29,7 @@ class Pass:
         follower: Follower,
         pace: Pace,
         feedback: Feedback,
-        check: Callable[[], None],
+        checkpoint: Callable[[Synced], None],
         hasty: bool,
     ) -> None:
         state, self._follower, self._hasty = follower.state, follower, hasty
@@ -36,7 +37,7 @@ class Pass:
         writer, ledger = follower.prepare(feeds), Ledger(state.cluster, state.photos)
         self._definition = read_definition(state.cluster, state.photos)
         follower.remember(self._definition)
-        self.job = job = Job(index, state, feeds.source, ledger, ledger.open(), pace, feedback, check)
+        self.job = job = Job(index, state, feeds.source, ledger, ledger.open(), pace, feedback, checkpoint)
         fields = PhotoFields(state, index.statistics, settings_of(self._definition))
         self._write_back = (ToOtherIndex if feeds.target else ToSource)(job, writer, fields)
         if job.progress.cursors.keys() != (keys := {key for feed in feeds if feed for key in feed.keys}):

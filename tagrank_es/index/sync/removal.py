@@ -56,6 +56,7 @@ class Removal:
             and not job.counts.deleted
         ):
             return
+        job.progress.withdrawals += 1  # A lost ledger may have had some that were not yet reviewed.
         for hits in scan(job.state, EVERYTHING, _source=["synced"]):
             marked = {hit["_id"]: "synced" in hit.get("_source", ()) for hit in hits}
             given = {str(entry.photo) for entry in job.ledger.of_photos(marked, self._shards)}

@@ -14,12 +14,15 @@ from tagrank_es.index.sync.drift import note_generation
 from tagrank_es.index.sync.follower import Follower
 from tagrank_es.index.sync.job import Job
 from tagrank_es.index.sync.ledger import Progress
-from tagrank_es.index.sync.options import SyncOptions
+from tagrank_es.index.sync.options import Synced, SyncOptions
 from tagrank_es.index.sync.passes import Pass
 from tagrank_es.index.sync.upkeep import review
+from tagrank_es.index.target_link import SYNC_LEASE
 from tagrank_es.methods.encoding import Feedback
 
 _ONE_AT_A_TIME = "another sync is at work on this index, and one is enough"
+
+OnProgress = Callable[[Synced], None]  # Takes what a pass has done so far.
 
 
 class Stopped(BaseException):
@@ -42,7 +45,7 @@ class Session:
         self._settings, self._stop, self._prune = settings, stop, options.prune
         self._follower = Follower(index, named, options, feedback.on_notice)
         self.state = self._follower.state
-        self._lease = Lease(self.state, "sync", secrets.token_hex(8), _ONE_AT_A_TIME)
+        self._lease = Lease(self.state, SYNC_LEASE, secrets.token_hex(8), _ONE_AT_A_TIME)
 
     def __enter__(self) -> Self:
         options = self.options
@@ -59,15 +62,21 @@ class Session:
         """Raises if they stay away for all of the job's patience."""
         self._follower.look()
 
-    def whole_pass(self) -> Job:
-        return self._pass(False, self._review)
+    def whole_pass(self, on_progress: OnProgress = lambda done: None) -> Job:
+        return self._pass(False, self._review, on_progress)
 
     def hasty_pass(self, exchange: Callable[[Progress], int]) -> Job:
         """In place of a review it calls `exchange`, which says how many rankings were refreshed elsewhere."""
-        return self._pass(True, exchange)
+        return self._pass(True, exchange, lambda done: None)
 
-    def _pass(self, hasty: bool, upkeep: Callable[[Progress], int]) -> Job:
-        steps = Pass(self.index, self._follower, self.options.pace, self.feedback, self._check, hasty)
+    def _pass(self, hasty: bool, upkeep: Callable[[Progress], int], on_progress: OnProgress) -> Job:
+        def checkpoint(done: Synced) -> None:
+            if self._stop.is_set():
+                raise Stopped
+            self._lease.check()
+            on_progress(done)
+
+        steps = Pass(self.index, self._follower, self.options.pace, self.feedback, checkpoint, hasty)
         steps.take_in(self._prune)
         self._prune = False
         steps.job.counts.refreshed = upkeep(steps.job.progress)
@@ -86,8 +95,3 @@ class Session:
             return 0
         progress.reviewed = progress.withdrawals
         return ranked
-
-    def _check(self) -> None:
-        if self._stop.is_set():
-            raise Stopped
-        self._lease.check()

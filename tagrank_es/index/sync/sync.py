@@ -10,7 +10,7 @@ from tagrank_es.index.index import Index
 from tagrank_es.index.options import BRIEF_PATIENCE
 from tagrank_es.index.staleness import SettingsLike
 from tagrank_es.index.sync.options import Synced, SyncOptions, WatchOptions
-from tagrank_es.index.sync.session import Session
+from tagrank_es.index.sync.session import OnProgress, Session
 from tagrank_es.index.sync.watcher import Watcher
 from tagrank_es.methods.encoding import Feedback
 
@@ -50,13 +50,17 @@ class Sync:
         self._options = options or SyncOptions()
         self._feedback = feedback or Feedback(lambda rejection: _LOG.warning(str(rejection)))
 
-    def run(self) -> Synced:
-        """Deal with every change that was made before the call, and return what was done."""
+    def run(self, *, on_progress: OnProgress = lambda done: None) -> Synced:
+        """Deal with every change that was made before the call, and return what was done.
+
+        Args:
+            on_progress: Takes the counts of the pass that is under way, now and then.
+        """
         total = Synced()
         with self._session(self._options, Event()) as session:
             for remaining in reversed(range(_MOST_PASSES)):
                 try:
-                    job = session.whole_pass()
+                    job = session.whole_pass(on_progress)
                 except UnavailableError:
                     if not remaining:
                         raise

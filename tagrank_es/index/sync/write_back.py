@@ -69,7 +69,9 @@ class ToOtherIndex(WriteBack):
     on_removed = of_photos
 
     def _of_entries(self, entries: list[Entry]) -> None:
-        """Their photos came by `follow` if they changed, and a change to the source wipes nothing here."""
+        """A change to the source wipes nothing here, so `follow` has done all unless it is behind."""
+        if self.is_behind:
+            self.of_photos([entry.photo for entry in entries if entry.photo is not None])
         for entry in entries:
             entry.pending = False
         self._job.ledger.put(entries)
