@@ -43,7 +43,7 @@ class PhotoFields:
 
     @cached_property
     def _text(self) -> TextField:
-        return TextField(self._statistics(), self._settings)
+        return self._statistics().derive(TextField, self._settings)
 
 
 def names_for(field: str) -> Names:

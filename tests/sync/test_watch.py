@@ -14,7 +14,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tagrank_es import Index, SettingsError
-from tagrank_es.index.sync import background
+from tagrank_es.index.sync import background, steady
 from tagrank_es.index.sync.options import WatchOptions
 from tests.elastic.helpers import wait_for
 from tests.sync.shop import Shop, documents
@@ -90,9 +90,21 @@ def test_a_watch_outlasts_a_restart_of_the_cluster_and_the_loss_of_its_state(sta
         assert metrics(url)["tagrank_sync_failures_total"] > 0
 
 
+def test_new_statistics_are_taken_up_only_once_they_are_ready(synced, monkeypatch):
+    monkeypatch.setattr(steady, "ALWAYS_CURRENT", 0)
+    index = steady.SteadyIndex(synced.index)
+    index.renew()
+    first = index.statistics().generation
+    synced.index.ingest([{"id": "another", "tags": ["heron"]}])
+    assert (index.is_outdated(), index.statistics().generation) == (True, first)
+    index.renew()
+    assert (index.is_outdated(), index.statistics().frequencies["heron"]) == (False, 1)
+
+
 def test_old_rankings_are_refreshed_in_the_background(synced, monkeypatch):
     shop, first = synced, synced.index.status().generation
     monkeypatch.setattr(background, "REVIEW_SECONDS", 0.5)
+    monkeypatch.setattr(steady, "ALWAYS_CURRENT", 0)
     monkeypatch.setattr(background, "_STEP_SECONDS", 0.1)
     with watching(shop) as url:
         shop.put(documents(2, 40))

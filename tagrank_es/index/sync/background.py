@@ -8,10 +8,10 @@ from threading import Event, Thread
 
 from tagrank_es.elastic.state.store import State
 from tagrank_es.errors import TagrankError
-from tagrank_es.index.index import Index
 from tagrank_es.index.options import Pace
 from tagrank_es.index.sync.drift import most_affected
 from tagrank_es.index.sync.ledger import Progress
+from tagrank_es.index.sync.steady import SteadyIndex
 from tagrank_es.index.sync.upkeep import review
 
 REVIEW_SECONDS = 60.0  # From the end of one review to the start of the next.
@@ -22,12 +22,17 @@ class Background:
     """It changes only the photos' index. The passes see those changes there, and write them back."""
 
     def __init__(
-        self, index: Index, state: State, pace: Pace, rate: float, on_error: Callable[[TagrankError], None]
+        self,
+        index: SteadyIndex,
+        state: State,
+        pace: Pace,
+        rate: float,
+        on_error: Callable[[TagrankError], None],
     ) -> None:
         self._index, self._state, self._pace, self._rate, self._on_error = index, state, pace, rate, on_error
         self._progress: Progress | None = None  # As of the last pass. The first one needs no help.
         self._reviewed = deque[int]()  # The withdrawals that each finished review has covered.
-        self._refreshed = self._reported = 0
+        self._refreshed = self._reported = self._reviewed_once = 0
         self._next_review, self._ended = time.monotonic() + REVIEW_SECONDS, Event()
         self.waiting = deque[str]()
         self._thread = Thread(target=self._work, daemon=True)
@@ -54,10 +59,13 @@ class Background:
         began = time.monotonic()
         while not self._ended.wait(max(began + _STEP_SECONDS - time.monotonic(), 0)):
             began = time.monotonic()
+            if self._progress is None:
+                continue
             try:
-                if self._progress and began >= self._next_review:
+                if began >= self._next_review:
                     self._review(self._progress)
                 else:
+                    self._index.renew()
                     self._refresh_some()
             except TagrankError as error:
                 self._on_error(error)
@@ -65,7 +73,10 @@ class Background:
     def _review(self, progress: Progress) -> None:
         try:
             self._refreshed += review(self._state, self._pace, progress.withdrawals > progress.reviewed)
-            self._reviewed.append(progress.withdrawals)
+            # Passes have meanwhile ranked with the older statistics, so a withdrawal takes two reviews.
+            self._reviewed.append(min(self._reviewed_once, progress.withdrawals))
+            self._reviewed_once = progress.withdrawals
+            self._index.renew()
             if most := int(2 * self._rate * REVIEW_SECONDS):
                 frequencies = self._index.statistics().frequencies
                 self.waiting = deque(most_affected(self._state, frequencies, progress, most))

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from tagrank_es.elastic.state.definition import read_definition
-from tagrank_es.index.index import Index
 from tagrank_es.index.options import Pace
 from tagrank_es.index.staleness import settings_of
 from tagrank_es.index.sync.changes import Changes
@@ -12,6 +11,7 @@ from tagrank_es.index.sync.job import Job
 from tagrank_es.index.sync.ledger import Ledger
 from tagrank_es.index.sync.options import Synced
 from tagrank_es.index.sync.removal import Removal
+from tagrank_es.index.sync.steady import SteadyIndex
 from tagrank_es.index.sync.write_back import ToOtherIndex, ToSource
 from tagrank_es.index.target_fields import PhotoFields
 from tagrank_es.methods.encoding import Feedback
@@ -25,14 +25,14 @@ class Pass:
 
     def __init__(
         self,
-        index: Index,
+        index: SteadyIndex,
         follower: Follower,
         pace: Pace,
         feedback: Feedback,
         checkpoint: Callable[[Synced], None],
         hasty: bool,
     ) -> None:
-        state, self._follower, self._hasty = follower.state, follower, hasty
+        state, self._index, self._follower, self._hasty = follower.state, index, follower, hasty
         self._feeds = feeds = follower.look()
         writer, ledger = follower.prepare(feeds), Ledger(state.cluster, state.photos)
         self._definition = read_definition(state.cluster, state.photos)
@@ -64,7 +64,9 @@ class Pass:
         job, write_back, feeds = self.job, self._write_back, self._feeds
         photos = feeds.photos if self._hasty and not self._has_work else self._follower.look_at_photos()
         changed = [*(job.moved(feeds.target) if feeds.target else ()), *job.moved(photos)]
-        write_back.follow(changed, _PAGES_IN_HASTE if self._hasty else None)
+        # Rankings that were made with newer statistics wait for those, from which their text is made.
+        most_pages = 0 if changed and self._index.is_outdated() else _PAGES_IN_HASTE
+        write_back.follow(changed, most_pages if self._hasty else None)
         if self._has_work:
             write_back.finish_pending()
         for shard in self._moved:

@@ -16,6 +16,7 @@ from tagrank_es.index.sync.job import Job
 from tagrank_es.index.sync.ledger import Progress
 from tagrank_es.index.sync.options import Synced, SyncOptions
 from tagrank_es.index.sync.passes import Pass
+from tagrank_es.index.sync.steady import SteadyIndex
 from tagrank_es.index.sync.upkeep import review
 from tagrank_es.index.target_link import SYNC_LEASE
 from tagrank_es.methods.encoding import Feedback
@@ -41,7 +42,7 @@ class Session:
         feedback: Feedback,
         stop: Event,
     ) -> None:
-        self.index, self.options, self.feedback = index, options, feedback
+        self.index, self.options, self.feedback = SteadyIndex(index), options, feedback
         self._settings, self._stop, self._prune = settings, stop, options.prune
         self._follower = Follower(index, named, options, feedback.on_notice)
         self.state = self._follower.state
