@@ -70,17 +70,34 @@ class WatchOptions:
 
 
 class Synced(Struct):
-    """What a sync did."""
+    """What a sync did, as counts.
 
-    read: int = 0  # Documents that were new or changed.
+    Args:
+        read: Documents that were new or changed.
+        added: Photos that were new.
+        updated: Photos whose records had changed.
+        deleted: Photos that were removed.
+        rejected: Documents that could not be read or written.
+        written: Documents that got our fields, or got them back.
+        refreshed: Rankings that were made again though their photos had not changed.
+        unrelated: Photos that never came from the source. They are counted by a first run.
+
+    >>> total = Synced(read=2)
+    >>> total.add(Synced(read=1))
+    >>> total.read
+    3
+    """
+
+    read: int = 0
     added: int = 0
     updated: int = 0
     deleted: int = 0
     rejected: int = 0
-    written: int = 0  # Documents that got our fields, or got them back.
-    refreshed: int = 0  # Rankings that were made again though their photos had not changed.
-    unrelated: int = 0  # Photos that never came from the source. They are counted by a first run.
+    written: int = 0
+    refreshed: int = 0
+    unrelated: int = 0
 
     def add(self, other: "Synced") -> None:
+        """Add the counts of another pass to these."""
         for name in self.__struct_fields__:
             setattr(self, name, getattr(self, name) + getattr(other, name))
