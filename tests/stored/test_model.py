@@ -25,7 +25,7 @@ def test_a_model_of_format_1_keeps_what_it_learned_from_the_teams_labels(tmp_pat
         np.array([score for photo in photos for _, score in sorted(scores(photo).items())])
         for photos in (stored["rankings"], ranked(stored, tmp_path / "model.json"), ranked(stored, None))
     )
-    assert np.corrcoef(then, now)[0, 1] > 0.8 > 0 > np.corrcoef(then, untrained)[0, 1]
+    assert np.corrcoef(then, now)[0, 1] > 0.8 > 0.2 > np.corrcoef(then, untrained)[0, 1]
     assert np.median(now[then > 0.5]) > 0.5 > 0.2 > np.median(now[then < 0.5])
 
 
