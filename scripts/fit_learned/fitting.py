@@ -17,13 +17,15 @@ MOST_ROUNDS, TEACHER_ROUNDS = 220, 120
 OPTIONS = {"min_sum_hessian_in_leaf": 15}
 # The weight of an example in a whole collection, and in each other version of it.
 WEIGHTS = {
-    "grades": (1.0, 0.2),
+    "grades": (1.5, 0.2),
     "judged": (0.4, 0.3),
-    "teacher": (0.3, 0.0),
-    "planted": (0.6, 0.25),
-    "pasted": (0.15, 0.15),
+    "teacher": (0.4, 0.0),
+    "planted": (0.45, 0.3),
+    "pasted": (0.06, 0.06),
 }
 JUDGED_TARGETS = (0.1, 0.9)
+# Where nothing can give a planted tag away, it would only lower the scores of all concrete nouns.
+PLANTED_BY_VIEW = {View.TAGS: 0.2, View.CONCEPTS: 0.75, View.VECTORS: 0.7, View.VISION: 0.6}
 
 
 def fit(datasets: Sequence[Dataset]) -> Model:
@@ -37,6 +39,8 @@ def fit(datasets: Sequence[Dataset]) -> Model:
 
 def _weighted(dataset: Dataset) -> Dataset:
     examples, weight = dataset.examples, WEIGHTS[dataset.source][dataset.version != "whole"]
+    if (dataset.collection, dataset.source) == ("mirflickr", "planted"):
+        weight *= PLANTED_BY_VIEW[dataset.view]
     if dataset.source == "judged":
         examples = examples._replace(targets=np.interp(examples.targets, [0, 1], JUDGED_TARGETS))
     return dataset._replace(examples=examples._replace(weights=weight * examples.weights))

@@ -27,6 +27,10 @@ def landmarks(folder: Path) -> Iterator[Dataset]:
         "judged": read_labels(folder / "judged.tsv"),
     }
     yield from datasets_of("landmarks", "whole", [whole], labels, (View.TAGS, View.VECTORS))
+    unknown, renamed = versions.in_unknown_words(whole, labels["grades"])
+    yield from datasets_of(
+        "landmarks", "unknown words", [versions.with_gaps(unknown, 1)], {"grades": renamed}, (View.TAGS,)
+    )
     batch, labels = _with_wrong_tags(whole, labels, chance)
     gaps = versions.with_gaps(batch, 0)
     yield from datasets_of("landmarks", "gaps", [gaps], labels, (View.TAGS, View.VECTORS))
@@ -56,6 +60,7 @@ def parks(folder: Path) -> Iterator[Dataset]:
     yield from version("nine owners", 10_000, partial(versions.with_few_owners, count=9))
     unknown, renamed = versions.in_unknown_words(versions.subset(whole, grades, 15_000, chance), grades)
     yield from datasets("unknown words", [unknown], {"grades": renamed})
+    yield from datasets("unknown words and gaps", [versions.with_gaps(unknown, 2)], {"grades": renamed})
     yield from datasets(
         "100 photos", versions.small_collections(whole, list(grades), 100, 12, chance), {"grades": grades}
     )

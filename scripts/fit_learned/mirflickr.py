@@ -13,8 +13,8 @@ from tagrank_es.columns.batch import Batch
 from tagrank_es.methods.learned.features.declaration import View
 from tagrank_es.readers.labels import Labels, read_labels
 
-_TEACHER_PHOTOS = 3_000
-# Things that a photo either shows or does not. They are planted to measure the model, and never to fit it.
+_TEACHER_PHOTOS = 5_400
+# Things that a photo either shows or does not. The version with these planted is measured, but not fitted.
 _NOUNS = (
     "airplane apple baby beach bicycle bird boat book bridge bus butterfly cake car castle cat chair church "
     "coffee cow dog elephant fish flower guitar horse lighthouse motorcycle mountain pizza sheep snow train"
@@ -28,7 +28,7 @@ _BY_CONCEPTS, _BY_VECTORS = (View.TAGS, View.CONCEPTS), (View.VECTORS, View.VISI
 def datasets(folder: Path) -> Iterator[Dataset]:
     whole, chance = versions.read(folder / "photos.parquet"), Random(0)
     grades, judged = read_labels(folder / "grades.tsv"), read_labels(folder / "judged.tsv")
-    words = versions.common_tags(whole, ["subject"])
+    words = versions.concrete(versions.common_tags(whole, ["subject"]))
     taught = chance.sample(sorted(set(whole.ids) - set(grades) - set(judged)), _TEACHER_PHOTOS)
     lists = whole.take(whole.rows_of(taught)).tags.lists()
     teacher = {
@@ -53,7 +53,7 @@ def _in_all_views(
 
 
 def _smaller(whole: Batch, grades: Labels, words: list[str], chance: Random) -> Iterator[Dataset]:
-    batch, planted = versions.planted(whole, list(grades)[::2], words, chance)
+    batch, planted = versions.planted(whole, grades, words, chance)
     labels: dict[Source, Labels] = {"grades": grades, "planted": planted}
     for size, count in ((1_400, 1), (200, 4), (30, 20)):
         small = versions.small_collections(batch, list(grades), size, count, chance)
@@ -79,10 +79,13 @@ def _changed(batch: Batch, grades: Labels, words: list[str], chance: Random) -> 
         "unknown words", [versions.without_vectors(unknown)], {"grades": renamed}, _BY_CONCEPTS
     )
     yield from _datasets("unknown words", [unknown], {"grades": renamed}, (View.VECTORS,))
-    batch, planted = versions.planted(batch, list(grades)[1::2], words, chance)
+    batch, planted = versions.planted(batch, grades, words, chance)
     labels: dict[Source, Labels] = {"grades": grades, "planted": planted}
     yield from _datasets("vectors alone", [versions.without_concepts(batch)], labels, _BY_VECTORS)
     yield from _datasets("weak vectors", [versions.with_weak_vectors(batch)], labels, (View.VECTORS,))
     for name, tagger in (("small vocabulary", (0.35, 5, 3)), ("no confidences", (0.7, 7, 0))):
         other = versions.without_vectors(versions.by_another_tagger(batch, *tagger))
         yield from _datasets(name, [other], labels, (View.CONCEPTS,))
+    few = versions.without_vectors(versions.by_another_tagger(batch, 1, 4, 1))
+    tiny = versions.small_collections(few, list(grades), 8, 70, chance)
+    yield from _datasets("8 photos, 4 concepts", tiny, labels, (View.CONCEPTS,))

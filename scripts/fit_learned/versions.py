@@ -14,6 +14,7 @@ from tagrank_es.columns.batch import Batch, Details, stable_hashes
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.concepts.precision import unit_rows, unit_sparse_rows
 from tagrank_es.lexicon.lexicon import Lexicon
+from tagrank_es.lexicon import wordnet
 from tagrank_es.photo import KINDS, Photo, tag_key
 from tagrank_es.readers.labels import Labels
 
@@ -78,10 +79,10 @@ def photos_by_tag(batch: Batch) -> dict[str, list[int]]:
 
 
 def with_gaps(batch: Batch, seed: int) -> Batch:
-    """Of the owners, a third have no captions and a third no locations."""
-    lacking = (batch.owners + seed) % 3
-    has_caption, has_place = lacking != 0, lacking != 1
-    kept = {"caption": has_caption, "place": has_place, "event": has_place}
+    """Owners lack captions, or locations, or just coordinates, as where `geo` concepts find the voters."""
+    lacking = (batch.owners + seed) % 6
+    has_caption, has_voters, has_place = lacking % 2 == 0, lacking // 2 != 0, lacking // 2 == 2
+    kept = {"caption": has_caption, "place": has_voters, "event": has_voters}
     return replace(
         batch,
         concepts={name: _rows(rows, kept[name]) for name, rows in batch.concepts.items()},
@@ -119,7 +120,7 @@ def by_another_tagger(batch: Batch, vocabulary: float, most: int, power: float) 
 def translated(batch: Batch, labels: Labels) -> tuple[Batch, Labels]:
     """Each owner's subjects in a language of theirs, by the lexicon's own dictionary."""
     lexicon = Lexicon.load()
-    senses, is_subject = lexicon.senses(batch.tags).entry_names(), _are_subjects(batch).tolist()
+    senses, is_subject = lexicon.senses(batch.tags).entry_names(), _are_of(batch, ["subject"]).tolist()
     languages = [_LANGUAGES[owner % len(_LANGUAGES)] for owner in batch.owners[batch.tags.rows].tolist()]
     words = [
         subject and lexicon.translate(*pair)
@@ -129,10 +130,10 @@ def translated(batch: Batch, labels: Labels) -> tuple[Batch, Labels]:
 
 
 def in_unknown_words(batch: Batch, labels: Labels) -> tuple[Batch, Labels]:
-    """A third of the subjects, spelled as no dictionary has them. Titles change to match."""
+    """A third of the subjects and places, spelled as no dictionary has them. Titles change to match."""
     tags = batch.tags
     numbers = stable_hashes(tags.names)[tags.ids] % 6
-    is_changed = (numbers < len(_CIPHERS)) & _are_subjects(batch)
+    is_changed = (numbers < len(_CIPHERS)) & _are_of(batch, ["subject", "place"])
     words = [
         changed and tag.translate(_CIPHERS[number])
         for tag, number, changed in zip(
@@ -150,10 +151,17 @@ def in_unknown_words(batch: Batch, labels: Labels) -> tuple[Batch, Labels]:
 
 def common_tags(batch: Batch, kinds: Collection[str]) -> list[str]:
     """The tags of these kinds that several owners use, once for each owner who does."""
-    tags = batch.tags
-    is_wanted = np.isin(Lexicon.load().kinds(tags), [KINDS.index(kind) for kind in kinds])
+    tags, is_wanted = batch.tags, _are_of(batch, kinds)
     ids = np.unique(np.column_stack([tags.ids, batch.owners[tags.rows]])[is_wanted], axis=0)[:, 0]
     return sorted(tags.names[number] for number in ids[np.bincount(ids)[ids] >= 5])
+
+
+def concrete(words: list[str]) -> list[str]:
+    """Those that name an animal, a plant, a food, or a made or natural object."""
+    classes = {
+        wordnet.CLASSES.index(f"noun.{name}") for name in ("animal", "plant", "food", "artifact", "object")
+    }
+    return [tag for tag in words if (base := wordnet.lemma(tag)) and wordnet.word(base).word_class in classes]
 
 
 def planted(batch: Batch, ids: Collection[str], words: list[str], chance: Random) -> tuple[Batch, Labels]:
@@ -213,8 +221,8 @@ def _albums(batch: Batch, spared: Flags) -> list[list[int]]:
     return [album for album in albums.values() if len(album) >= 4]
 
 
-def _are_subjects(batch: Batch) -> Flags:
-    return Lexicon.load().kinds(batch.tags) == KINDS.index("subject")
+def _are_of(batch: Batch, kinds: Collection[str]) -> Flags:
+    return np.isin(Lexicon.load().kinds(batch.tags), [KINDS.index(kind) for kind in kinds])
 
 
 def _reworded(batch: Batch, labels: Labels, words: list) -> tuple[Batch, Labels]:

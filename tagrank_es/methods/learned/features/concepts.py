@@ -6,12 +6,23 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Floats, Ints, compiled
 from tagrank_es.columns.dots import dot
-from tagrank_es.methods.learned.features.declaration import FeatureGroup, Linear, Rising, View, either
+from tagrank_es.columns.sparse import SparseRows
+from tagrank_es.engines.statistics import Statistics
+from tagrank_es.lexicon.lexicon import Lexicon
+from tagrank_es.methods.learned.features.declaration import (
+    Falling,
+    FeatureGroup,
+    Linear,
+    Rising,
+    View,
+    either,
+)
 from tagrank_es.methods.learned.features.inputs import Inputs
 from tagrank_es.methods.learned.words import describe
 from tagrank_es.photo import tag_key
 
 _MOST_COMPARED = 24
+_SAME_WORD = 0.9  # A cosine.
 
 
 class ConceptFeatures(NamedTuple):
@@ -22,6 +33,7 @@ class ConceptFeatures(NamedTuple):
     nearest: Rising
     surest: Linear  # The most that a cosine times a weight comes to.
     first: Rising  # With the surest concept.
+    missed: Falling  # If the photo lacks the tag's own concept, the logarithm of how many photos have it.
 
 
 def _concepts(inputs: Inputs) -> ConceptFeatures:
@@ -32,7 +44,18 @@ def _concepts(inputs: Inputs) -> ConceptFeatures:
     _compare(
         (texts.starts, texts.ids, inputs.words.embeddings), theirs, concepts.weights.astype(np.float64), found
     )
+    counts = inputs.context.statistics.derive(_concept_counts, inputs.context.lexicon)
+    lacks = ConceptFeatures(*found).nearest < _SAME_WORD
+    found[-1] = np.log1p(inputs.senses.ids_in(counts, missing=0)) * lacks
     return ConceptFeatures(*found)
+
+
+def _concept_counts(statistics: Statistics, lexicon: Lexicon) -> dict[str, int]:
+    """By sense. They show which things the collection's tagger can name."""
+    concepts = statistics.sample.concepts.get("visual", SparseRows.empty(0))
+    senses = lexicon.senses(SparseRows.of([[tag_key(name)] for name in concepts.names]))
+    counts = np.bincount(senses.ids[concepts.ids], minlength=len(senses.names))
+    return dict(zip(senses.names, counts.tolist(), strict=True))
 
 
 @compiled
@@ -67,7 +90,9 @@ _REASON = either(
 
 
 def _reason(values: ConceptFeatures, raises: bool) -> str | None:
-    return _REASON(values, raises) if (values.nearest > 0.3 if raises else values.nearest < 0.9) else None
+    return (
+        _REASON(values, raises) if (values.nearest > 0.3 if raises else values.nearest < _SAME_WORD) else None
+    )
 
 
 GROUPS = (

@@ -31,7 +31,7 @@ class CooccurrenceFeatures(NamedTuple):
 def _cooccurrence(inputs: Inputs) -> CooccurrenceFeatures:
     senses, counts = inputs.senses, inputs.context.statistics.derive(_counts, inputs.sample)
     numbered = replace(senses, weights=np.arange(len(senses.ids)))
-    others = counts.paired(distinct(numbered.where(senses.positions < inputs.batch.tags.sizes[senses.rows])))
+    others = counts.paired(distinct(numbered.where(inputs.is_own)))
     found = np.zeros((len(CooccurrenceFeatures._fields), len(senses.ids)))
     lists = (senses.starts, senses.ids), (others.starts, others.weights)
     _compare(*lists, inputs.usage, counts.pairs, (inputs.texts.ids, inputs.words.embeddings), found)

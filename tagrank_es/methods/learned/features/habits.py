@@ -7,13 +7,15 @@ import numpy as np
 from tagrank_es.columns.arrays import Flags, Ints, places_in
 from tagrank_es.methods.learned.features.declaration import Falling, FeatureGroup, Free
 from tagrank_es.methods.learned.features.inputs import Inputs
+from tagrank_es.photo import KINDS
 
 
 class HabitFeatures(NamedTuple):
     share: Falling  # Of the owner's other photos, those that carry the tag.
     sure_share: Falling  # The same, held down where they are few.
     excess: Falling  # `sure_share`, less the share that is usual among the tag's other users.
-    photos: Free  # The logarithm of the number of those other photos.
+    uses: Falling  # The logarithm of the number of other photos that carry it,
+    photos: Free  # and of all those other photos.
     pasted: Falling  # The subjects that the owner puts on nearly every photo,
     pasted_with: Falling  # and the same for just a tag that is as much of a habit.
     of_collection: Free  # The share of all photos that are the owner's.
@@ -37,6 +39,7 @@ def _habits(inputs: Inputs) -> HabitFeatures:
         share=uses / np.maximum(photos, 1),
         sure_share=sure,
         excess=sure - (usage.habit + sure) / (usage.users + 1),
+        uses=np.log1p(uses),
         photos=np.log1p(photos),
         pasted=pasted,
         pasted_with=pasted * sure**3,
@@ -55,11 +58,20 @@ def _habit_reason(values: HabitFeatures, raises: bool) -> str | None:
 class ListFeatures(NamedTuple):
     size: Free  # In senses.
     copies: Falling  # The logarithm of the number of voices with nearly the same list.
+    subjects: Free  # How many of the other tags are of each of these kinds.
+    places: Free
+    people: Free
+    events: Free
+
+
+_COUNTED_KINDS = [KINDS.index(kind) for kind in ("subject", "place", "person", "event")]
 
 
 def _lists(inputs: Inputs) -> ListFeatures:
     own, rows = inputs.own_senses, inputs.tags.rows
-    return ListFeatures(own.sizes[rows].astype(np.float64), np.log(inputs.sample.copies(own))[rows])
+    kinds = (inputs.kinds[:, _COUNTED_KINDS].T > 0.5) & inputs.is_own
+    others = [inputs.tags.row_sums(flags)[rows] - flags for flags in kinds]
+    return ListFeatures(own.sizes[rows].astype(np.float64), np.log(inputs.sample.copies(own))[rows], *others)
 
 
 def _list_reason(values: ListFeatures, raises: bool) -> str | None:

@@ -28,6 +28,7 @@ class ImageTextFeatures(NamedTuple):
     deviations: Rising  # `for_tag`, in standard deviations.
     tag_mean: Free
     tag_spread: Free
+    specificity: Free  # How far the tag's embedding is from that of any tag.
 
 
 def _image_text(inputs: Inputs) -> ImageTextFeatures:
@@ -60,7 +61,10 @@ def _compared(inputs: Inputs, texts: SparseRows) -> ImageTextFeatures:
     spread, photo_mean = np.sqrt(variance)[asked.ids], (context.batch.vectors["visual"] @ any_tag)[asked.rows]
     for_photo = cosines - photo_mean
     for_tag = cosines - tag_mean - trust * (mean @ any_tag) - (1 - trust) * photo_mean
-    return ImageTextFeatures(for_photo, for_tag, for_photo - tag_mean, for_tag / spread, tag_mean, spread)
+    specificity = np.linalg.norm(embeddings - any_tag, axis=1)[asked.ids]
+    return ImageTextFeatures(
+        for_photo, for_tag, for_photo - tag_mean, for_tag / spread, tag_mean, spread, specificity
+    )
 
 
 def _moments(statistics: Statistics) -> tuple[int, Floats, Floats] | None:

@@ -48,8 +48,9 @@ class Inputs:
         self.senses, self.known = context.senses(own), context.lexicon.known(own)
         self.kinds = context.lexicon.kind_probabilities(own)
         self.own_senses = distinct(self.senses)
+        self.is_own = tags.positions < own.sizes[tags.rows]
         if tags is not own:
-            self._read_others(tags.positions < own.sizes[tags.rows])
+            self._read_others(self.is_own)
         self.texts = in_english(context.lexicon, tags, self.senses, self.known)
 
     @cached_property
