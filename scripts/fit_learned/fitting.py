@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scripts.fit_learned.datasets import Dataset
-from tagrank_es.columns.arrays import Floats, logistic
+from tagrank_es.columns.arrays import Ints, logistic
 from tagrank_es.methods.learned.features.declaration import View
 from tagrank_es.methods.learned.features.table import GROUPS
 from tagrank_es.methods.learned.model import Ensemble, Model, Stage
@@ -95,10 +95,10 @@ def _fit_setting(datasets: Sequence[Dataset], by_view: list[Ensemble], prior: Fi
     return fit_ensemble(problem, tuple(View), rounds, OPTIONS, needs_setting=True)
 
 
-def _groups(datasets: Sequence[Dataset]) -> Floats:
+def _groups(datasets: Sequence[Dataset]) -> Ints:
     return np.concatenate([dataset.groups() for dataset in datasets])
 
 
-def _rounds(problem: Problem, groups: Floats) -> int:
+def _rounds(problem: Problem, groups: Ints) -> int:
     """Chosen on an inner fold."""
     return best_rounds(problem, groups // 100 % 4 == 0, MOST_ROUNDS, OPTIONS)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.columns.arrays import Floats, Ints, compiled, without_allocation
+from tagrank_es.columns.arrays import Flags, Floats, Ints, compiled, without_allocation
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.methods.usage import TagUsage, Usage
 
@@ -30,20 +30,20 @@ class Cooccurrence:
 
     def __init__(self, usage: TagUsage) -> None:
         self._usage, tags = usage, usage.tags
-        photos = self._paired(replace(tags, weights=usage.use_of_entry), tags.ids)
-        uses, entries = photos.weights.astype(np.int64), len(usage.use_tags)
-        by_use = SparseRows.from_entries(entries, uses, photos.rows, uses, [])
+        kept = self._is_paired(tags, tags.ids)
+        photos, uses = tags.where(kept), usage.use_of_entry[kept]
+        by_use = SparseRows.from_entries(len(usage.use_tags), uses, photos.rows, photos.weights, [])
         by_tag = np.argsort(usage.use_tags[:-1], kind="stable"), np.append(0, usage.tag_users.cumsum())
-        lists = (by_use.starts, by_use.ids), (photos.starts, photos.ids, uses)
-        self.pairs = PairCounts(
-            *_count_pairs(by_tag, *lists, usage.use_weights), usage.use_weights, *lists[0]
+        starts, others, counts = _count_pairs(
+            by_tag, (by_use.starts, by_use.ids), (photos.starts, photos.ids, uses), usage.use_weights
         )
+        self.pairs = PairCounts(starts, others, counts, usage.use_weights, by_use.starts, by_use.ids)
 
     def paired(self, tags: SparseRows) -> SparseRows:
         """The tags that stand for each list, whatever its order."""
         if tags.sizes.max(initial=0) <= MOST_PAIRED:
             return tags
-        return self._paired(tags, tags.ids_in(self._usage.tags.numbering))
+        return tags.where(self._is_paired(tags, tags.ids_in(self._usage.tags.numbering)))
 
     def count(self, usage: Usage, entries: Ints, other_usage: Usage, other_entries: Ints) -> Floats:
         """For each two entries of one photo, the users who have put their two different tags together."""
@@ -52,13 +52,13 @@ class Cooccurrence:
             self.pairs, some, (other_usage.ids[other_entries], other_usage.own_uses[other_entries])
         )
 
-    def _paired(self, tags: SparseRows, ids: Ints) -> SparseRows:
+    def _is_paired(self, tags: SparseRows, ids: Ints) -> Flags:
         long = np.flatnonzero(tags.sizes[tags.rows] > MOST_PAIRED)
         names = replace(tags, ids=tags.ids[long]).compact()
         keys = names.alphabetical_ranks()[names.ids], -self._usage.tag_users[ids[long]], tags.rows[long]
         keep = np.ones(len(ids), np.bool_)
         keep[long[np.lexsort(keys)]] = tags.positions[long] < MOST_PAIRED
-        return tags.where(keep)
+        return keep
 
 
 @without_allocation

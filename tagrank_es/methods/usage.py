@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagrank_es.columns.arrays import Floats, Ints, compiled, places_in
+from tagrank_es.columns.arrays import Flags, Floats, Ints, compiled, places_in
 from tagrank_es.columns.sparse import SparseRows
 
 
@@ -44,8 +44,8 @@ class TagUsage:
         self.use_weights = np.append(np.ones(len(rows)) if weights is None else weights[rows], 0)
         self.use_habits = np.append(counts / photos[self.user_of_photo[rows]], 0)
         self.tag_users = np.bincount(self.use_tags[:-1], minlength=self.size)
-        self.tag_weights = np.bincount(self.use_tags, self.use_weights)
-        self.tag_habits = np.bincount(self.use_tags, self.use_habits)
+        self.tag_weights = np.bincount(self.use_tags, self.use_weights).astype(np.float64)
+        self.tag_habits = np.bincount(self.use_tags, self.use_habits).astype(np.float64)
 
     def of(self, tags: SparseRows, users: Ints) -> Usage:
         """For photos with these tags and these users."""
@@ -67,7 +67,7 @@ def distinct(tags: SparseRows) -> SparseRows:
 
 
 @compiled
-def _is_first(starts: Ints, ids: Ints, names: int) -> Ints:
+def _is_first(starts: Ints, ids: Ints, names: int) -> Flags:
     flags, last_row = np.empty(len(ids), np.bool_), np.full(names, -1)
     for row in range(len(starts) - 1):
         for entry in range(starts[row], starts[row + 1]):

@@ -48,7 +48,9 @@ class Problem(NamedTuple):
         return cls(names, table[[ROWS[name] for name in names]], log_odds, examples.targets, examples.weights)
 
     def where(self, keep: Flags) -> "Problem":
-        return self._make([self.names, *(array[..., keep] for array in self[1:])])
+        return Problem(
+            self.names, self.table[:, keep], self.log_odds[keep], self.targets[keep], self.weights[keep]
+        )
 
 
 def fit_ensemble(

@@ -56,7 +56,14 @@ class Examples(NamedTuple):
         return cls._make([*arrays, Features.join(features)])
 
     def where(self, keep: Flags) -> "Examples":
-        return self._make([*(array[keep] for array in self[:-1]), self.features.where(keep)])
+        return Examples(
+            self.photos[keep],
+            self.labels[keep],
+            self.relevant[keep],
+            self.targets[keep],
+            self.weights[keep],
+            self.features.where(keep),
+        )
 
     def ranked(self, scores: Floats) -> LabelledRanking:
         """The examples as a ranking by these scores, for the measures."""

@@ -30,10 +30,12 @@ class CooccurrenceFeatures(NamedTuple):
 
 def _cooccurrence(inputs: Inputs) -> CooccurrenceFeatures:
     senses, counts = inputs.senses, inputs.context.statistics.derive(_counts, inputs.sample)
-    numbered = replace(senses, weights=np.arange(len(senses.ids)))
+    numbered = replace(
+        senses, weights=np.arange(len(senses.ids), dtype=np.float64)
+    )  # So that entries can be traced.
     others = counts.paired(distinct(numbered.where(inputs.is_own)))
     found = np.zeros((len(CooccurrenceFeatures._fields), len(senses.ids)))
-    lists = (senses.starts, senses.ids), (others.starts, others.weights)
+    lists = (senses.starts, senses.ids), (others.starts, others.weights.astype(np.int64))
     _compare(*lists, inputs.usage, counts.pairs, (inputs.texts.ids, inputs.words.embeddings), found)
     return CooccurrenceFeatures(*found)
 
