@@ -26,6 +26,11 @@ class Dataset(NamedTuple):
     view: View
     examples: Examples
 
+    @property
+    def is_fitted(self) -> bool:
+        """The others are only measured."""
+        return self.version != "nouns" and (self.collection, self.source) != ("mirflickr", "judged")
+
     def groups(self) -> Ints:
         """Hashes that folds go by: a landmark's tag, or else the photo."""
         tags = self.examples.features.tags

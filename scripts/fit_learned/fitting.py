@@ -13,8 +13,8 @@ from tagrank_es.training.boosting import Problem, best_rounds, fit_ensemble
 from tagrank_es.training.examples import Examples
 from tagrank_es.training.word_priors import FittedPrior
 
-MOST_ROUNDS, TEACHER_ROUNDS = 220, 120
-OPTIONS = {"min_sum_hessian_in_leaf": 15}
+MOST_ROUNDS, TEACHER_ROUNDS = 180, 100
+OPTIONS = {"min_sum_hessian_in_leaf": 10}
 # The weight of an example in a whole collection, and in each other version of it.
 WEIGHTS = {
     "grades": (1.5, 0.2),
@@ -29,7 +29,7 @@ PLANTED_BY_VIEW = {View.TAGS: 0.2, View.CONCEPTS: 0.75, View.VECTORS: 0.7, View.
 
 
 def fit(datasets: Sequence[Dataset]) -> Model:
-    datasets = _taught([_weighted(dataset) for dataset in datasets if dataset.version != "nouns"])
+    datasets = _taught([_weighted(dataset) for dataset in datasets if dataset.is_fitted])
     prior = _prior(datasets)
     ensembles = [_fit_view(datasets, view, prior) for view in View]
     if in_setting := [dataset for dataset in datasets if dataset.examples.features.has_setting.any()]:

@@ -13,8 +13,8 @@ from tagrank_es.columns.arrays import Flags
 from tagrank_es.columns.batch import Batch, Details, stable_hashes
 from tagrank_es.columns.sparse import SparseRows
 from tagrank_es.concepts.precision import unit_rows, unit_sparse_rows
-from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.lexicon import wordnet
+from tagrank_es.lexicon.lexicon import Lexicon
 from tagrank_es.photo import KINDS, Photo, tag_key
 from tagrank_es.readers.labels import Labels
 
