@@ -100,7 +100,7 @@ def _rows(cells: list[str], reasons: Sequence[str]) -> Iterator[list[str]]:
 
 
 def _reasons(reasons: Sequence[str]) -> str:
-    return "<br>".join(text(reason[0].upper() + reason[1:]) for reason in reasons)
+    return " ".join(text(f"{reason[0].upper()}{reason[1:]}.") for reason in reasons)
 
 
 def _some(items: Sequence[str], shown: int) -> str:

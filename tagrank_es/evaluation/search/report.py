@@ -60,7 +60,7 @@ def _headline(evaluation: "SearchEvaluation", key: str) -> Table:
     if evaluation.judged_photos is not None:
         note += f" Just the {evaluation.judged_photos:,} judged photos count."
     elif evaluation.judged_only:
-        note += "\nThese figures are too low, because many results are unjudged and count as irrelevant."
+        note += "\nMany results are unjudged and count as irrelevant, so these figures may be too low."
     return Table(title, note, found.rows(TITLES[key], "Search"))
 
 
