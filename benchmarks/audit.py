@@ -120,11 +120,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--collection", choices=FILES, default="parks")
-    parser.add_argument("--rings", type=int, default=60)
-    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--rings", type=int, default=48)
+    parser.add_argument("--seed", type=int, default=300)
     options = parser.parse_args()
     photos, results = list(read_photos(options.data / FILES[options.collection])), []
     gc.freeze()
+    gc.set_threshold(500_000)  # As the command does.
     for seed in range(options.seed, options.seed + options.rings):
         random = Random(seed)
         ring = Ring(*map(random.choice, CHOICES))

@@ -85,6 +85,13 @@ def test_a_lone_stuffer():
     assert alone.owners[0].signals["misplaced"] > 0 < alone.owners[0].signals["stuffed"]
 
 
+def test_rare_tags_copied_from_other_owners():
+    honest = [record | {"tags": [*record["tags"], f"spot{record['id']}"]} for record in HONEST]
+    copied = [photo(f"s{n}", "copier", 0, [f"spoth{32 * n + m}" for m in range(4, 10)]) for n in range(10)]
+    (copier,) = audit([*honest, *copied]).owners
+    assert copier.owner == "copier" and copier.reasons[0].startswith("takes rare tags")
+
+
 def test_a_wrong_tag_and_a_variant_spelling(found):
     (wrong,) = (tag for tag in found.tags if tag.owner not in RING)
     assert (wrong.id, wrong.tag) == ("wrong", "turtle")

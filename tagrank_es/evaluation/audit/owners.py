@@ -1,4 +1,4 @@
-"""How suspect each owner is: the sum of four signals, whose weights were set on planted rings."""
+"""How suspect each owner is: the sum of five signals, whose weights were set on planted rings."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,7 +14,8 @@ LEAST_SCORE = 1  # Of an owner who is listed, and half of it of a signal that is
 _SPAM_SHARES = (0.1, 0.5)  # Of an owner's tags, under the two hypotheses that are tested.
 _MOST_PHOTOS = 60  # More photos by one owner add no certainty.
 _USUAL_UNSUPPORTED = 8  # Tags a photo.
-_PASTED_WEIGHT, _STUFFED_WEIGHT, _RING_WEIGHT = 0.25, 0.25, 0.75
+_RARE, _USUAL_BORROWED = 10, 0.3  # A rare tag has so many users at most; and their share of an owner's tags.
+_PASTED_WEIGHT, _STUFFED_WEIGHT, _BORROWED_WEIGHT = 0.25, 0.2, 2
 _TAGS_SHOWN, _PHOTOS_SHOWN = 10, 3
 
 
@@ -40,6 +41,7 @@ class Suspects:
             "misplaced": self._misplaced(),
             "pasted": self._pasted(),
             "stuffed": self._stuffed(),
+            "borrowed": self._borrowed(),
         }
 
     def owners(self, limit: int) -> Iterator[SuspectOwner]:
@@ -52,7 +54,7 @@ class Suspects:
             members = np.isin(self._uses.owners, ring.members)
             yield SuspectRing(
                 number,
-                round(_RING_WEIGHT * ring.strength, 1),
+                round(ring.strength, 1),
                 sorted(self._uses.owner_names[member] or "" for member in ring.members.tolist()),
                 [self._uses.tags.names[tag] for tag in ring.tags.tolist()],
                 int(members.sum()),
@@ -62,7 +64,7 @@ class Suspects:
     def _ring(self) -> _Signal:
         scores, weights = np.zeros(len(self._uses.photos)), np.zeros(len(self._fit))
         for ring in self._rings:
-            scores[ring.members] = _RING_WEIGHT * ring.strength
+            scores[ring.members] = ring.strength
             shared = np.isin(self._habits.owners, ring.members) & np.isin(self._habits.tags, ring.tags)
             weights[shared] = self._habits.shares[shared]
         return _Signal(scores, weights)
@@ -91,8 +93,16 @@ class Suspects:
         excess = (self._by_owner(unsupported) - _USUAL_UNSUPPORTED).clip(0)
         return _Signal(_STUFFED_WEIGHT * excess * photos / (photos + 3), unsupported)
 
+    def _borrowed(self) -> _Signal:
+        """Rare tags that others use just on unrelated photos. One tells little, but a majority does."""
+        habits = self._habits
+        borrowed = self._content * (habits.users > 1) * (habits.users <= _RARE) * (self._fit < 0.1)
+        tags = self._by_owner(np.ones(len(borrowed)))
+        excess = (self._by_owner(borrowed) - _USUAL_BORROWED * tags).clip(0)
+        return _Signal(_BORROWED_WEIGHT * excess / np.sqrt(tags + 10), borrowed)
+
     def _by_owner(self, weights: Floats) -> Floats:
-        return np.bincount(self._habits.owners, weights, len(self._uses.photos))
+        return np.bincount(self._habits.owners, weights, len(self._uses.photos)).astype(np.float64)
 
     def _describe(self, owner: int) -> SuspectOwner:
         uses, habits, own = self._uses, self._habits, self._habits.of(owner)
@@ -128,6 +138,8 @@ class Suspects:
             return f"shares tags with the {others} others in ring {number}{example}"
         if signal == "misplaced":
             return f"uses tags where other owners do not{example}"
+        if signal == "borrowed":
+            return f"takes rare tags from other owners' unrelated photos{example}"
         if signal == "pasted":
             return f"repeats tags across {self._regions[owner]} regions{example}"
         unsupported = self._signals[signal].weights[self._habits.of(owner)].sum()

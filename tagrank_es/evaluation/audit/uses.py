@@ -45,7 +45,7 @@ class Uses:
     @classmethod
     def of(cls, cards: Iterable[Card], settings: Settings, corrections: Corrections) -> "Uses":
         """Muted owners and rejected tags have been dealt with, so they are left out."""
-        ids, owners, places, attested, tags = [], [], [np.zeros((0, 2))], [], RowStack()
+        ids, owners, places, attested, tags = [], [], [coordinates_of([])], [], RowStack()
         for some in chunks(cards, 10_000):
             ids += [card.id for card in some]
             owners += [card.owner for card in some]

@@ -18,7 +18,7 @@ class ZeroShot(Method):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self.image_text = ImageText(settings.vision or DEFAULT_MODEL)
+        self.image_text = ImageText(settings.vision if isinstance(settings.vision, str) else DEFAULT_MODEL)
 
     def score(self, context: QueryContext, tags: SparseRows) -> Floats:
         if not (context.statistics.with_vectors.get("visual") or context.batch.has_vector("visual").any()):
