@@ -48,6 +48,11 @@ class Client:
     def __init__(self, url: str) -> None:
         self._connection = HTTPConnection(urlsplit(url).netloc, timeout=120)
 
+    def reconnect(self) -> None:
+        """After a pause, in which the service may have closed an idle connection."""
+        self._connection.close()
+        self._connection.connect()
+
     def post(self, body: bytes, path: str = "/v1/rank") -> object:
         self._connection.request("POST", path, body, {"content-type": "application/json"})
         response = self._connection.getresponse()
@@ -84,7 +89,7 @@ class Benchmark:
         """No photo is asked about twice, so that no cache of answers helps either side."""
         warming, timed_photos = self.options.warming, self.options.requests
         ways: dict[str, tuple[Callable[[Any], object], list[Any]]] = {
-            "over HTTP": (Client(self.service.url).post, self.records)
+            "over HTTP": ((client := Client(self.service.url)).post, self.records)
         }
         if self.baseline:
             ways["by the baseline, in-process"] = self.baseline.rank, documents(self.photos)
@@ -92,6 +97,7 @@ class Benchmark:
         times, cpu = {name: list[float]() for name in ways}, dict.fromkeys(ways, 0.0)
         # A server runs for days, and its JVM needs thousands of requests, so the first rounds do not count.
         for number, rows in enumerate(chunks(range(warming + timed_photos), ROUND)):
+            client.reconnect()
             for name, (way, inputs) in ways.items():
                 before, seconds = self._cpu(), [timed(way, inputs[row]) for row in rows]
                 if number * ROUND >= warming:

@@ -102,7 +102,7 @@ def _query(request: Request, kind: type[Query]) -> Query:
 @cache
 def _list_fields(kind: type[Query]) -> set[str]:
     hints = get_type_hints(kind).items()
-    return {name for name, hint in hints if list in map(get_origin, (hint, *get_args(hint)))}
+    return {name for name, hint in hints if any(get_origin(t) is list for t in (hint, *get_args(hint)))}
 
 
 def _own_routes(workers: Workers, metrics: Metrics, key: str | None) -> list[Route]:

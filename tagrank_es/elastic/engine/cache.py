@@ -147,7 +147,7 @@ class VoterCache:
     def _by_range(self) -> Ints:
         histogram = {"histogram": {"field": "hash", "interval": _WIDTH, "min_doc_count": 1}}
         answer = self._aggregate({"ranges": histogram | {"aggs": _CHECKSUM}})
-        found = np.zeros((2, _RANGES + 1))  # As a double, the very highest hash rounds up to the limit.
+        found = np.zeros((2, _RANGES + 1), np.int64)  # As a double, the highest hash rounds up to the limit.
         for bucket in answer["aggregations"]["ranges"]["buckets"]:
             found[:, int(bucket["key"] // _WIDTH)] = bucket["doc_count"], bucket["checksum"]["value"]
         return found[:, :_RANGES]

@@ -68,11 +68,13 @@ class NeighbourQuery:
 
     def take(self, answer: Json) -> bool:
         """Returns whether to search again: kNN picks photos, and a few owners may have taken all places."""
-        hits = [(*hit["sort"], hit["fields"]["tags"] if "fields" in hit else []) for hit in hits_of(answer)]
+        hits: list[Neighbour] = [
+            (*hit["sort"], hit["fields"]["tags"] if "fields" in hit else []) for hit in hits_of(answer)
+        ]
         if not self.concepts:  # The score is the dot product plus one, or below one for a negative product.
-            hits = [((score - 1) / DENSE_STEPS**2, *who) for score, *who in hits]
+            hits = [((hit[0] - 1) / DENSE_STEPS**2, *hit[1:]) for hit in hits]
         elif self.search.way == "mlt":
-            hits = [(score / hits[0][0], *who) for score, *who in hits]
+            hits = [(hit[0] / hits[0][0], *hit[1:]) for hit in hits]
         self.hits += [hit for hit in hits if hit[0] > 0]
         if self.vector is None:
             return False

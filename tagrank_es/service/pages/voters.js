@@ -15,9 +15,9 @@ const ALIKE = {
   event: "Same occasion",
 };
 
-export async function votersView({ modalities, method }, signal) {
+export async function votersView({ modalities }, signal) {
   const voting = modalities.filter(({ voters }) => voters.length);
-  const strips = await Promise.all(voting.map((neighbours) => strip(neighbours, method, signal)));
+  const strips = await Promise.all(voting.map((neighbours) => strip(neighbours, signal)));
   const content = strips.length ? strips.map(({ element }) => element) : el("p.quiet", {}, "No photo is like it.");
   return {
     element: el("section.voters", {}, el("h3", {}, "Voters: the most similar photos"), content),
@@ -25,7 +25,7 @@ export async function votersView({ modalities, method }, signal) {
   };
 }
 
-async function strip({ modality, weight, voters }, method, signal) {
+async function strip({ modality, weight, voters }, signal) {
   const nearest = new Map(voters.slice(0, SHOWN).map((voter) => [voter.id, voter]));
   const ids = [...nearest.keys()].map((id) => ["id", id]);
   const tiles = (await get("photos", ids, signal)).map((photo) => {
@@ -35,8 +35,6 @@ async function strip({ modality, weight, voters }, method, signal) {
   });
   const votes = el("span.votes");
   const facts = [modality, count(voters.length, "voter"), weight !== null && `weight ${weight.toFixed(2)}`];
-  // Through the text a tag votes for itself, so `learned` does not count that toward a score.
-  if (method === "learned" && modality === "text") facts.push("for suggestions only");
   const heading = [el("b", {}, ALIKE[modality]), el("span.quiet", {}, facts.filter(Boolean).join(" · ")), votes];
   return {
     element: el("div.strip", {}, el("p", {}, heading), el("div.faces", {}, ...tiles.map(({ link }) => link))),
