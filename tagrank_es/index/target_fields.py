@@ -82,7 +82,7 @@ def holds(document: Json, values: Json) -> bool:
 
 def looks_like_weights(value: Any) -> bool:
     """Whether we could have written this value, in either of the forms that servers give it back in."""
-    rows = value if isinstance(value, list) else [value]
+    rows: list[Any] = value if isinstance(value, list) else [value]
     return len(rows) < 2 and all(
         isinstance(row, dict) and all(isinstance(w, int | float) and 0 < w <= 1 for w in row.values())
         for row in rows

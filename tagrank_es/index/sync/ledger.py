@@ -78,7 +78,8 @@ class Ledger:
         try:
             (document,) = self._cluster.get_many(self._alias, [_PROGRESS], Progress.__struct_fields__)
         except MissingIndexError:
-            document = self._create()
+            self._create()
+            document = None
         progress = msgspec.convert(document or {}, Progress, str_keys=True)
         self._saved = msgspec.json.encode(progress)
         return progress
