@@ -82,7 +82,7 @@ def holds(document: Json, values: Json) -> bool:
 
 def looks_like_weights(value: Any) -> bool:
     """Whether we could have written this value, in either of the forms that servers give it back in."""
-    rows: list[Any] = value if isinstance(value, list) else [value]
+    rows = value if isinstance(value, list) else [value]
     return len(rows) < 2 and all(
         isinstance(row, dict) and all(isinstance(w, int | float) and 0 < w <= 1 for w in row.values())
         for row in rows
@@ -99,7 +99,7 @@ def _comparable(document: Json, name: str) -> object:
 
 def _text_fields(mapping: Json) -> Iterator[Json]:
     """A field's further forms, such as those for autocompletion, count only if it is not text itself."""
-    for field in mapping.get("properties", mapping.get("fields", {})).values():
+    for field in (mapping.get("properties") or mapping.get("fields") or {}).values():
         if field.get("type") != "text":
             yield from _text_fields(field)
         elif field.get("meta") != MARK:

@@ -7,7 +7,7 @@ from tagrank_es.elastic.state.store import State
 from tagrank_es.index.migration import migrated
 from tagrank_es.index.options import Pace, RerankOptions
 from tagrank_es.index.rerank import Rerank
-from tagrank_es.index.staleness import SettingsLike, scoring_for, usable
+from tagrank_es.index.staleness import SettingsLike, present_stamp, scoring_for, usable
 
 
 def review(
@@ -19,9 +19,15 @@ def review(
     changed, those that hold a tag which the public photos no longer give.
     """
     definition = migrated(state, read_definition(state.cluster, state.photos), pace)
-    scoring, snapshot = scoring_for(definition, settings, added_tags), read_snapshot(state)
-    lacking = state.cluster.count(state.photos, none_of(usable(scoring.stamp, definition.muted)))
-    is_new = definition.ranking != scoring.stored and bool(settings or added_tags is not None)
-    if lacking or is_new or withdrawn or is_due(state, definition, snapshot):
+    is_given = bool(settings) or added_tags is not None
+    is_new = is_given and scoring_for(definition, settings, added_tags).stored != definition.ranking
+    unusable = none_of(usable(present_stamp(definition), definition.muted))
+    if (
+        is_new
+        or withdrawn
+        or state.cluster.count(state.photos, unusable)
+        or is_due(state, definition, read_snapshot(state))
+    ):
+        scoring = scoring_for(definition, settings, added_tags)  # Loading the method is slow.
         return Rerank(state, definition, scoring, RerankOptions(new_only=True, pace=pace)).run().ranked
     return 0
