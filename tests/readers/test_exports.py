@@ -157,7 +157,10 @@ def test_the_kinds_of_file_from_public_reports(survey, shared_data):
 
 
 def test_a_mistyped_path_to_the_privacy_is_refused(saved):
-    file = saved('{"id": 1, "tags": ["sea"], "flags": {"hidden": true}}\n{"id": 2, "flags": {}}\n', "a.jsonl")
+    file = saved(
+        '{"id": 1, "tags": ["sea"], "flags": {"hidden": true}}\n{"id": 2, "flags": {}, "hidden": 0}\n',
+        "a.jsonl",
+    )
     photos = read_photos(file, options=ReadOptions(fields={"private": "flags.hidden"}))
     assert [photo.private for photo in photos] == [True, False]
     with pytest.raises(InputError, match="there is no such column"):

@@ -60,13 +60,13 @@ class Columns:
             value = _descend(row[column], path) if path else row[column]
             if path and value is None:
                 continue
+            self._found.add(field)
             if field in _PRIVACY_SLOTS:
                 fields.setdefault(_PRIVACY_SLOTS[field], []).append(value)
             else:
                 fields[field] = value
-        if not fields and not self._found:
+        if not self._found:
             _refuse_wrapper(row)
-        self._found.update(fields)
         return fields
 
     def refuse_unnamed_tags(self, rows: Iterable[Mapping[str, Any]], all_rows: bool) -> None:
