@@ -37,7 +37,7 @@ from tagrank_es.runtime.parallel import chunks
 from tagrank_es.service.bodies import MAX_BATCH
 from tagrank_es.writers import write_records
 
-STEPS = ("request", "batch", "crowd")
+STEPS = ("request", "batch", "crowd", "busy")
 RECORDS = 10_000
 ROUND = 100  # The service and the baseline take turns with so many photos, so a busy machine slows both.
 
@@ -201,10 +201,10 @@ if __name__ == "__main__":
     parser.add_argument("--input", type=Path)
     parser.add_argument("--shape", choices=SHAPES, default="paper")
     parser.add_argument("--photos", type=int, default=PAPER_PHOTOS)
-    parser.add_argument("--steps", nargs="+", choices=(*STEPS, "busy"), default=STEPS)
+    parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS[:2])
     parser.add_argument("--method", default=Settings.method)
-    parser.add_argument("--requests", type=int, default=500)
-    parser.add_argument("--warming", type=int, default=2_000, help="requests before the timed ones")
+    parser.add_argument("--requests", type=int, default=300)
+    parser.add_argument("--warming", type=int, default=1_000, help="requests before the timed ones")
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--seconds", type=int, default=60)
     main(parser.parse_args())

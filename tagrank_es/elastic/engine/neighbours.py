@@ -68,9 +68,7 @@ class NeighbourQuery:
 
     def take(self, answer: Json) -> bool:
         """Returns whether to search again: kNN picks photos, and a few owners may have taken all places."""
-        hits: list[Neighbour] = [
-            (*hit["sort"], hit["fields"]["tags"] if "fields" in hit else []) for hit in hits_of(answer)
-        ]
+        hits = list(map(_neighbour, hits_of(answer)))
         if not self.concepts:  # The score is the dot product plus one, or below one for a negative product.
             hits = [((hit[0] - 1) / DENSE_STEPS**2, *hit[1:]) for hit in hits]
         elif self.search.way == "mlt":
@@ -128,6 +126,11 @@ class NeighbourSearch:
                 found.owners[places] = owners if query.by_owner else hashes
         is_other = found.handles != places_in(table.hashes, batch.hashes)[:, None]
         return found.first(search.k, is_other & (found.owners != search.owners(batch)[:, None]))
+
+
+def _neighbour(hit: Json) -> Neighbour:
+    score, photo, owner = hit["sort"]
+    return score, photo, owner, hit["fields"]["tags"] if "fields" in hit else []
 
 
 def _table(hits: list[Neighbour]) -> VoterTable:
