@@ -10,7 +10,14 @@ from typing import NamedTuple
 import msgspec
 
 from tagrank_es.elastic.client import Cluster, Json
-from tagrank_es.elastic.errors import BUSY_STATUSES, ClusterError, UnavailableError, reason_of, refusal
+from tagrank_es.elastic.errors import (
+    BUSY_STATUSES,
+    TIMED_OUT,
+    ClusterError,
+    UnavailableError,
+    reason_of,
+    refusal,
+)
 
 _MOST_BYTES = 4 << 20
 _TOO_LARGE = 413
@@ -100,6 +107,8 @@ class Bulk:
         except ClusterError as error:
             if not isinstance(error, UnavailableError) and error.status != _TOO_LARGE:
                 raise
+            if error.kind == TIMED_OUT:  # A slow server would time out on the same request for ever.
+                self._most_bytes = min(self._most_bytes, len(body) / 4)
             results = [Written(error.status if error.status in (429, _TOO_LARGE) else 503, str(error))]
             results *= len(actions)
         else:

@@ -11,7 +11,7 @@ from urllib.parse import quote
 import msgspec
 
 from tagrank_es.elastic.connection import Connection
-from tagrank_es.elastic.errors import ClusterError, UnavailableError, reason_of, refusal
+from tagrank_es.elastic.errors import TIMED_OUT, ClusterError, UnavailableError, reason_of, refusal
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
@@ -160,7 +160,8 @@ class Cluster:
             advice = "; name its authority with --ca-file" if "VERIFY_FAILED" in str(error.message) else ""
             raise ClusterError(f"TLS with {self._address()} failed: {error.message}{advice}") from None
         except elasticsearch.ConnectionTimeout:
-            raise UnavailableError(f"Elasticsearch at {self._address()} did not answer in time") from None
+            problem = f"Elasticsearch at {self._address()} did not answer in time"
+            raise UnavailableError(problem, kind=TIMED_OUT) from None
         except elasticsearch.TransportError:
             raise UnavailableError(f"cannot reach Elasticsearch at {self._address()}") from None
 

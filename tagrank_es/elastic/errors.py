@@ -5,6 +5,7 @@ from typing import Any
 from tagrank_es.errors import TagrankError
 
 BUSY_STATUSES = frozenset({429, 502, 503, 504})
+TIMED_OUT = "timed_out"  # The kind of error when no answer came in time.
 _LONGEST_REASON = 400
 
 

@@ -23,7 +23,7 @@ from tagrank_es.index.options import Engine
 from tagrank_es.index.reading import Block, IndexedVoters, Pending, VoterSource
 from tagrank_es.index.retired_tags import InferredTags
 from tagrank_es.index.staleness import Scoring
-from tagrank_es.index.voters import JobVoters, PartialCorpus
+from tagrank_es.index.voters import JobVoters
 from tagrank_es.photo import MODALITIES, Modality
 from tagrank_es.ranker import Ranker
 from tagrank_es.results import RankedPhoto
@@ -70,7 +70,7 @@ class Ranking:
         self.modalities = [m for m in MODALITIES if m in (*scoring.method.modalities, *_SEARCH_NEEDS)]
         cluster = NeighbourSearch(state.cluster, state.photos, definition.dense)
         self._voters = JobVoters(source or IndexedVoters(state), cluster, statistics, engine)
-        corpus: Corpus = PartialCorpus(self._voters, None)
+        corpus = self._voters.corpus()
         unmuted = MutedCorpus(corpus, muted) if (muted := definition.muted) else corpus
         self.inferred = InferredTags(state, unmuted.statistics(), settings, self.stamp)
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from threading import Lock
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -47,11 +47,15 @@ class JobVoters:
         self._pools: Pools = {}
         self._lock = Lock()
 
+    def corpus(self, neighbourhood: Corpus | None = None) -> Corpus:
+        """The voters, with these photos for `place` and `event`. Without them, the cluster searches."""
+        return cast(Corpus, _PartialCorpus(self, neighbourhood))
+
     def corpora(self, batch: Batch) -> Iterator[tuple[Ints, Corpus]]:
         """Groups of the batch's rows, each with a corpus that has all their voters. One thread calls this."""
         rows = np.arange(len(batch))
         if not any(m in batch.concepts or m in batch.vectors for m in LOCAL):
-            return iter([(rows, PartialCorpus(self, None))])
+            return iter([(rows, self.corpus())])
         if _brings_its_own(batch):
             return iter([(rows, self._corpus_for(None, len(batch), self._size_of(None)))])
         regions = np.array(regions_of(batch))
@@ -76,7 +80,7 @@ class JobVoters:
             for half in np.array_split(rows, 2):
                 yield from self._divided(batch, regions, half)
         else:
-            yield rows, self._corpus_for(near, np.count_nonzero(regions[rows] != NO_REGION), size)
+            yield rows, self._corpus_for(near, int((regions[rows] != NO_REGION).sum()), size)
 
     def _size_of(self, regions: set[str] | None) -> int:
         """How many photos these regions hold, or 0 if there is no need to load them."""
@@ -90,7 +94,7 @@ class JobVoters:
 
     def _corpus_for(self, regions: set[str] | None, photos: int, size: int) -> Corpus:
         if not self._pays(photos, size):
-            return PartialCorpus(self, None)
+            return self.corpus()
         if not self._has(regions):
             assert self._regions is not None
             held = self._neighbourhood
@@ -98,7 +102,7 @@ class JobVoters:
             more = self._source.near(None if regions is None else regions - self._regions)
             self._neighbourhood = _distinct(Batch.stack([held.take(np.flatnonzero(still_needed)), *more]))
             self._regions, self._corpora["near"] = regions, self._in_memory(self._neighbourhood)
-        return PartialCorpus(self, self._corpora["near"])
+        return self.corpus(self._corpora["near"])
 
     def _pool_for(self, searches: Sequence[Search]) -> Corpus | None:
         exact = any(search.pool is None for search in searches)
@@ -120,7 +124,7 @@ class JobVoters:
 
 @Corpus.register
 @dataclass(frozen=True)
-class PartialCorpus:
+class _PartialCorpus:
     """As much of the corpus protocol as ranking some photos takes."""
 
     voters: JobVoters

@@ -13,7 +13,7 @@ from elasticsearch import Elasticsearch
 from tagrank_es.elastic.bulk import Bulk, action
 from tagrank_es.elastic.client import Cluster
 from tagrank_es.elastic.connection import Connection
-from tagrank_es.elastic.errors import ClusterError, UnavailableError
+from tagrank_es.elastic.errors import TIMED_OUT, ClusterError, UnavailableError
 from tagrank_es.errors import SettingsError
 from tagrank_es.index.index import Index
 from tests.elastic.helpers import RECORDS, VOTE
@@ -103,8 +103,9 @@ def test_a_dead_node_is_passed_over(stub, closed_port):
 def test_a_silent_server_times_out():
     with socket.create_server(("127.0.0.1", 0)) as silent:
         connection = Connection(url=f"http://127.0.0.1:{silent.getsockname()[1]}", timeout=0.1)
-        with pytest.raises(UnavailableError, match="did not answer in time"):
+        with pytest.raises(UnavailableError, match="did not answer in time") as error:
             Index(connection).status()
+    assert error.value.kind == TIMED_OUT
 
 
 @pytest.mark.parametrize(
@@ -135,6 +136,17 @@ def test_bulk_sends_again_just_what_was_turned_away(stub):
     results = Bulk(Cluster.of(stub.url).patient(60), "photos").write(actions)
     assert [result.status for result in results] == [201, 400, 200, 201]
     assert stub.requests[-1][1] == actions[2]
+
+
+def test_bulk_sends_less_at_once_to_a_server_that_times_out(monkeypatch):
+    def slow(cluster, method, path, body, params):
+        if (size := body.count(b"_id")) > 10:
+            raise UnavailableError("no answer", kind=TIMED_OUT)
+        return {"items": [{"index": {"status": 201}}] * size}
+
+    monkeypatch.setattr(Cluster, "_send", slow)
+    actions = [action("index", str(number), b"{}") for number in range(100)]
+    assert Bulk(Cluster(client=None, patience=5), "photos").write_all(actions) == 100
 
 
 def test_an_applications_own_client_serves(es_url, index_name):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from hashlib import sha256
 from itertools import chain
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -46,7 +47,8 @@ class Totals:
         public = [document for document in documents if not document["private"]]
         self._photos += sign * len(public)
         self._checksum += sign * sum(document["checksum"] for document in public)
-        for field, counter in {"tags": self.frequencies, **self._having}.items():
+        counters: dict[str, Counter[Any]] = {"tags": self.frequencies, **self._having}
+        for field, counter in counters.items():
             change = counter.update if sign > 0 else counter.subtract
             change(chain.from_iterable(document.get(field, ()) for document in public))
         if sign > 0 and len(self._owners) < FEW_OWNERS:

@@ -3,6 +3,7 @@
 from base64 import b64decode
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec import Struct, json
 
@@ -102,7 +103,7 @@ class State:
         parts = [hit["_id"] for hits in frozen_pages(self.cluster, self.index, body) for hit in hits]
         Bulk(self.cluster, self.index).write_all([action("delete", p) for p in parts if p not in wanted])
 
-    def _hit(self, name: str, **params: str) -> Json | None:
+    def _hit(self, name: str, **params: Any) -> Json | None:
         try:
             return self.cluster.request("GET", [self.index, "_doc", name], **params)
         except ClusterError as error:
