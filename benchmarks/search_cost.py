@@ -23,6 +23,7 @@ from benchmarks.timing import PROGRAM
 from tagrank_es import Index, read_photos
 from tagrank_es.elastic.bulk import Bulk, action
 from tagrank_es.elastic.client import Cluster
+from tagrank_es.elastic.connection import Connection
 from tagrank_es.elastic.schema.filters import EVERYTHING
 
 STEPS = ("rerank", "latency")
@@ -34,7 +35,7 @@ MEASURES = ("seconds", "client seconds", "server seconds", "bytes a photo")
 
 def build(program: Path, url: str, name: str, photos: Path) -> np.ndarray:
     """Ingests and ranks, and measures the ranking."""
-    cluster, where = Cluster.of(url), ["--es", url, "--index", name]
+    cluster, where = _cluster(url), ["--es", url, "--index", name]
     remove(cluster, name)
     subprocess.run([program, "ingest", photos, *where], check=True, capture_output=True)
     before = _clocks(cluster)
@@ -52,10 +53,10 @@ def compare_rerank(url: str, photos: Path, earlier: Path) -> None:
     costs = {}
     for program, name in ((earlier, EARLIER), (PROGRAM, OURS)):
         build(program, url, name, collection(1_000))  # Compiles, and warms the server.
-        costs[name] = [*build(program, url, name, photos), bytes_a_photo(Cluster.of(url), name)]
-    remove(Cluster.of(url), EARLIER)
+        costs[name] = [*build(program, url, name, photos), bytes_a_photo(_cluster(url), name)]
+    remove(_cluster(url), EARLIER)
     for measure, old, new in zip(MEASURES, costs[EARLIER], costs[OURS], strict=True):
-        print(f"{measure:16} {old:8,.1f} {new:8,.1f}  {new / old:.2f} times")
+        print(f"{measure:16} {old:8,.1f} {new:8,.1f}  {new / old:.2f} times", flush=True)
 
 
 def latency(url: str, photos: Path) -> None:
@@ -65,7 +66,7 @@ def latency(url: str, photos: Path) -> None:
     # Drawn by use, so that common words, which match the most photos, come most often.
     lists = [photo.tags for photo in islice(read_photos(photos), 20_000) if len(photo.tags) >= 3]
     queries = [" ".join(chance.sample(chance.choice(lists), 1 + n % 3)) for n in range(4 * QUERIES)]
-    _fill_with_vectors(index.cluster, embedder.dimensions)
+    _fill_with_vectors(_cluster(url), embedder.dimensions)
 
     def embed_and_search(text: str) -> None:
         knn = {"field": "vector", "query_vector": embedder.embed_query(f"{text}.").tolist(), "k": 10}
@@ -81,6 +82,11 @@ def remove(cluster: Cluster, name: str) -> None:
     """With its state index."""
     for index in cluster.request("GET", [f"{name}*", "_alias"]):
         cluster.request("DELETE", [index])
+
+
+def _cluster(url: str) -> Cluster:
+    """A merge can take minutes."""
+    return Cluster.of(Connection(url, timeout=3_600))
 
 
 def _times(label: str, search: Callable[[str], Any], queries: list[str]) -> float:
