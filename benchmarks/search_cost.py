@@ -86,7 +86,7 @@ def remove(cluster: Cluster, name: str) -> None:
 
 def _cluster(url: str) -> Cluster:
     """A merge can take minutes."""
-    return Cluster.of(Connection(url, timeout=3_600))
+    return Cluster.of(Connection(url=url, timeout=3_600))
 
 
 def _times(label: str, search: Callable[[str], Any], queries: list[str]) -> float:
