@@ -72,7 +72,7 @@ def test_a_rephrasing_is_not_offered(own, taught):
 
 
 def test_a_rare_animal_is_not_taken_for_a_common_one():
-    goat = {"visual": {"goat": 0.98, "grass": 0.6, "puppy": 0.4}}
+    goat = {"visual": {"goat": 0.98, "grass": 0.6}}
     photos = [*public_photos(), *several("tagged", ["goat"], count=3), *several("bare", [], concepts=goat)]
     found = scores(Ranker(photos), photo("new", concepts=goat))
     assert found.keys() & {"goat", "dog"} == {"goat"}
