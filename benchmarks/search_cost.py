@@ -29,7 +29,7 @@ from tagrank_es.elastic.schema.filters import EVERYTHING
 STEPS = ("rerank", "latency")
 OURS, EARLIER, VECTORS = "benchmark-search-ours", "benchmark-search-earlier", "benchmark-search-vectors"
 QUERIES = 300
-KNN_PHOTOS = 10_000  # A small graph is quick to build, and can only favour the baseline.
+KNN_PHOTOS = 5_000  # A small graph is quick to build, and can only favour the baseline.
 MEASURES = ("seconds", "client seconds", "server seconds", "bytes a photo")
 
 
@@ -110,7 +110,8 @@ def _fill_with_vectors(cluster: Cluster, dimensions: int) -> None:
     vectors = centres[random.integers(100, size=KNN_PHOTOS)] + random.normal(size=(KNN_PHOTOS, dimensions))
     documents = (f'{{"vector": {vector.round(2).tolist()}}}'.encode() for vector in vectors)
     Bulk(cluster, VECTORS).write_all([action("index", str(n), d) for n, d in enumerate(documents)])
-    _merge(cluster, VECTORS)
+    cluster.request("POST", [VECTORS, "_forcemerge"], max_num_segments="1")
+    cluster.refresh(VECTORS)
 
 
 def _merge(cluster: Cluster, name: str) -> None:
@@ -133,13 +134,17 @@ def _clocks(cluster: Cluster) -> np.ndarray:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--es", required=True)
-    parser.add_argument("--earlier", type=Path, required=True)
+    parser.add_argument("--earlier", type=Path)
     parser.add_argument("--photos", type=int, default=PAPER_PHOTOS)
     parser.add_argument("--input", type=Path)
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     options = parser.parse_args()
+    if "rerank" in options.steps and not options.earlier:
+        parser.error("the rerank step needs --earlier")
     source = options.input or collection(options.photos)
     if "rerank" in options.steps:
         compare_rerank(options.es, source, options.earlier)
+    else:
+        build(PROGRAM, options.es, OURS, source)
     if "latency" in options.steps:
         latency(options.es, source)

@@ -53,7 +53,7 @@ def main(data: Path, views: list[str]) -> None:
 
 def cost(data: Path) -> None:
     """Through the command line, so that every start-up cost counts."""
-    for file in ("mirflickr/photos.jsonl.gz", "mirflickr/photos.parquet", "landmarks/photos.parquet"):
+    for file in ("mirflickr/photos.jsonl.gz", "landmarks/photos.parquet"):
         plain, more = (run("rank", data / file, *options) for options in ([], ["--suggest", 10]))
         ratio = more.processor_seconds / plain.processor_seconds
         print(f"{file}: --suggest takes {ratio:.2f} times the processor time ({plain}; {more})")

@@ -150,8 +150,8 @@ class MemoryStore:
         for field, texts in self._captions.items():
             texts.append("" if stored.muted else getattr(about, field))
             fields[field] = dict.fromkeys(_words(texts[row]), 1.0)
-        for field, values in fields.items():
-            index = self._postings[field]
+        for name, values in fields.items():
+            index = self._postings[name]
             for value, weight in values.items():
                 postings = index[value]
                 postings.rows.append(row)

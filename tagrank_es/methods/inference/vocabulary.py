@@ -48,7 +48,7 @@ class Vocabulary:
         self.senses = senses = lexicon.senses(sample.tags)
         self._lists = _pasted_lists(senses)
         # Here each entry's weight is its kind. A category is of the kind that its members are, a subject.
-        typed = replace(senses, weights=lexicon.kinds(sample.tags))
+        typed = replace(senses, weights=lexicon.kinds(sample.tags).astype(np.float32))
         meant = typed.beside(categories_of(lexicon).broader(typed.where(typed.weights == SUBJECT)))
         concepts = sample.concepts.get("visual", SparseRows.empty(len(sample)))
         seen = with_categories(concept_senses(concepts, lexicon), lexicon)
