@@ -28,7 +28,7 @@ def test_the_description_has_every_operation_and_an_example_that_works(memory):
 def test_generated_requests_get_no_server_error_and_replies_as_described(writable, tmp_path):
     pytest.importorskip("schemathesis")
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{writable.url}/openapi.json"]
-    command += ["--header", f"Authorization: Bearer {KEY}"]
+    command += ["--header", f"Authorization: Bearer {KEY}", "--request-timeout", "120"]
     options = ["--checks", CHECKS, "--phases", "examples,fuzzing", "--max-examples", "10", "--seed", "1"]
     done = subprocess.run(
         [*command, *options, "--suppress-health-check", "all"],
