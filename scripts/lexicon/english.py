@@ -9,7 +9,7 @@ from pathlib import Path
 from scripts.lexicon import sources
 from tagrank_es.lexicon import wordnet
 from tagrank_es.lexicon.forms import normal_form
-from tagrank_es.lexicon.homographs import homographs
+from tagrank_es.lexicon.homographs import homographs, second_meanings
 from tagrank_es.lexicon.table import Role
 from tagrank_es.photo import tag_key
 
@@ -20,6 +20,7 @@ _SECOND_MEANINGS = {
     *(("turkey", "noun.animal"), ("turkey", "noun.food"), ("crane", "noun.animal")),
     *(("china", "noun.artifact"), ("palm", "noun.body"), ("spring", "noun.object")),
 }
+_SECOND_USES = 10  # No tag spells a second sense, so the collections do not show how popular it is.
 _BRITISH = (("our", "or"), ("tre", "ter"), ("bre", "ber"), ("ise", "ize"), ("isa", "iza"), ("ence", "ense"))
 
 
@@ -85,7 +86,8 @@ class English:
         return factor * 10 ** (0.7 * (min(max(self.frequency(text), 1.0), 5.0) - 3.3))
 
     def _popularity(self, sense: str) -> float:
-        return self.uses(sense) + self.expected_uses(sense)
+        is_second = sense.replace(" ", "") in second_meanings()
+        return _SECOND_USES * is_second + self.uses(sense) + self.expected_uses(sense)
 
     def _senses_of(self, key: str) -> dict[str, float]:
         """The senses that can name a synset, each with the share of its use that means this synset."""
@@ -122,7 +124,8 @@ class English:
                 continue
             name = self.synsets[key].word_class
             factor = 3 if name in _VISIBLE else {"n": 1, "a": 1, "v": 0.1, "r": 0.2}[key[-1]]
-            factor *= 0.2 if name == "noun.person" and self.synsets[key].is_instance else 1
+            if self.role(key) < Role.DICTIONARY and name != "noun.location":  # Crane is a bird before a poet.
+                factor = 0.2 if name == "noun.person" else 0.7
             weights[spaced(lemma)][key] = factor * (uses**0.8 + 1 / rank)
         totals = {lemma: sum(shares.values()) for lemma, shares in weights.items()}
         return {

@@ -1,5 +1,6 @@
 """A reading of a form, and the choice of each form's default among its readings."""
 
+import math
 import re
 from collections import defaultdict
 from typing import NamedTuple
@@ -39,11 +40,15 @@ def in_order(form: str, readings: list[Reading], english: English) -> list[Readi
         return foreign
     own = max(native, key=_standing) if native else Reading(form, "", Role.WORD)
     others = [reading._replace(weight=0.0) for reading in native if reading is not own]
-    weight = own.weight + english.expected_uses(form)
-    if translated and (default := _translation(form, own, translated, english)):
+    is_first_name = any(reading.role == Role.FIRST_NAME for reading in native)
+    weight = own.weight + english.expected_uses(form) * (4 if is_first_name else 1)
+    is_safe = translated and not (is_first_name and (frequency or 0) >= 3.5 and own.role == Role.WORD)
+    if is_safe and (default := _translation(form, own, translated, english)):
         foreign.remove(default)
         return [default, *([own._replace(weight=weight)] if native else []), *others, *foreign]
     uses = english.counts.get(form, 0)
+    if own.role == Role.WORD and own.frequency and uses:  # Lassen is commoner in tags than in text.
+        own = own._replace(frequency=max(own.frequency, 2.3 + math.log10(uses)))
     if Role.CITY <= own.role <= Role.FAMOUS_PLACE:  # A place has the same name among tags of any language.
         uses = 4 * uses + 0.3 * english.all_counts.get(form, 0)
     if (uses >= _UNIVERSAL and english.frequencies.get(form, 0) >= 3.7) or (len(form) < 3 and form.isascii()):
@@ -55,7 +60,9 @@ def _weighed(form: str, foreign: list[Reading], english: English) -> list[Readin
     """A language's stop words are not translated, nor are the English words that it has borrowed."""
     closed = {reading.language for reading in foreign if reading.role == Role.STOP_WORD}
     if english.frequencies.get(form, 0) >= 3.3 and english.counts.get(form, 0) >= 15:
-        closed |= {reading.language for reading in foreign if reading.sense == english.senses.get(form, form)}
+        same = english.senses.get(form, form)
+        loans = {reading.language: reading.weight for reading in foreign if reading.sense == same}
+        closed |= loans.keys() - {r.language for r in foreign if r.weight > 1.5 * loans.get(r.language, 0)}
     weighed = []
     for reading in foreign:
         prior = 0 if reading.language in closed else PRIORS.get(reading.language, _OTHER_PRIOR) ** 0.7
@@ -86,28 +93,32 @@ def _translation(form: str, own: Reading, translated: list[Reading], english: En
     in_english = max(english.frequencies.get(form, 0.0), own.frequency if own.language else 0.0)
     if frequency < max(in_english + 0.8, _least_frequency(form, best)) or rivals > 0.7 * totals[sense]:
         return None
-    uses, is_place = english.counts.get(form, 0), Role.VILLAGE <= own.role <= Role.FAMOUS_PLACE
-    if Role.VILLAGE <= best.role <= Role.FAMOUS_PLACE:
-        is_unsure = (own.role >= Role.SURNAME and in_english >= 4) or (
-            is_place and uses > english.uses(sense)
-        )
-    else:
-        is_plainly_foreign = (
-            len(form) > 5 and best.language in PRIORS and frequency >= max(in_english + 1.7, 3.3)
-        )
-        is_unsure = (
-            (own.role >= Role.SURNAME and in_english >= (3.0 if own.role >= Role.DICTIONARY else 3.3))
-            or (
-                is_place
-                and (
-                    own.role >= Role.CITY
-                    or frequency < 4
-                    or english.all_counts.get(form, 0) > 2 * best.weight
-                )
-            )
-            or (uses >= max(3, 0.6 * best.weight) and not is_plainly_foreign)
-        )
-    return None if is_unsure else best
+    if _is_place(best):
+        is_better_known = _is_place(own) and english.counts.get(form, 0) > english.uses(sense)
+        return None if is_better_known or (own.role >= Role.SURNAME and in_english >= 4) else best
+    return None if _is_name_or_english(form, own, best._replace(frequency=frequency), english) else best
+
+
+def _is_place(reading: Reading) -> bool:
+    return Role.VILLAGE <= reading.role <= Role.FAMOUS_PLACE
+
+
+def _is_name_or_english(form: str, own: Reading, best: Reading, english: English) -> bool:
+    """Whether the form is too likely to stand for itself to be translated."""
+    in_english = english.frequencies.get(form, 0.0)
+    if own.role >= Role.SURNAME and in_english >= (3.0 if own.role >= Role.DICTIONARY else 3.3):
+        return True
+    if _is_place(own):
+        is_rare = best.frequency < (3.3 if own.role == Role.VILLAGE else 4)
+        if own.role >= Role.CITY or is_rare or english.all_counts.get(form, 0) > 2 * best.weight:
+            return True
+    lacks_accents = form.isascii() and not best.text.isascii()
+    if lacks_accents and in_english and best.frequency < in_english + 1.5:  # Tetons is not tétons.
+        return True
+    is_plainly_foreign = (
+        len(form) > 5 and best.language in PRIORS and best.frequency >= max(in_english + 1.7, 3.3)
+    )
+    return english.counts.get(form, 0) >= max(3, 0.6 * best.weight) and not is_plainly_foreign
 
 
 def _least_frequency(form: str, reading: Reading) -> float:

@@ -29,7 +29,8 @@ def better_readings(tags: SparseRows, entries: list[Entry]) -> tuple[Ints, list[
     facts = np.array([entry[3:] for entry in entries], np.int64).reshape(-1, 4).T
     has_sign = tags.row_sums((facts[0] >> (ENGLISH + 1) > 0)[tags.ids]) > 0
     rows = np.flatnonzero(has_sign & (tags.row_sums(facts[1][tags.ids]) > 0) & (tags.sizes > 1))
-    places, senses = [np.zeros(0, np.int64)], []
+    places: list[Ints] = [np.zeros(0, np.int64)]
+    senses: list[str] = []
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         some = rows[start : start + _ROWS_AT_ONCE]
         looked_at, photos = spread(tags.starts[some], tags.starts[some + 1])

@@ -1,6 +1,6 @@
 """What a tag can mean, before its photo's other tags are looked at."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,13 +39,15 @@ def _entries(keys: list[str]) -> list[Entry]:
             sense, is_known, signs, *rest = facts
             form = forms[place]
             signs *= len(form.encode()) >= _SHORTEST_SIGN
-            found[place] = Entry(sense.replace(" ", "") or form, form, is_known, signs, *rest)
+            if (sense := sense.replace(" ", "")) == form:  # Hongkong is no sign of German.
+                signs &= 1 << ENGLISH
+            found[place] = Entry(sense or form, form, is_known, signs, *rest)
     _compose(found)
     segment([entry.sense for entry in found])  # Their words are asked for one by one, which is far slower.
     return found
 
 
-def _facts(firsts: Ints, ends: Ints) -> list[list]:  # type: ignore[type-arg]
+def _facts(firsts: Ints, ends: Ints) -> list[list[Any]]:
     """The fields of the entries that have these readings, but for the form."""
     entries, (readings, owners) = table(), spread(firsts, ends)
     starts = (ends - firsts).cumsum() - (ends - firsts)
@@ -71,7 +73,8 @@ def _compose(found: list[Entry]) -> None:
     """Read the tags that the dictionary lacks word by word."""
     places = [place for place, entry in enumerate(found) if not entry.is_known]
     candidates: list[tuple[int, str]] = []
-    for place, parts in zip(places, segment([found[place].form for place in places]), strict=True):
+    segmented = _with_borrowed_words(segment([found[place].form for place in places]))
+    for place, parts in zip(places, segmented, strict=True):
         entry, words = found[place], parts.words
         if len(words) < 2:
             continue
@@ -84,6 +87,20 @@ def _compose(found: list[Entry]) -> None:
         found[place] = Entry(sense, entry.form, is_known, signs, *entry[4:])
     if candidates:
         _translate(found, candidates)
+
+
+def _with_borrowed_words(segmented: list[Segmented]) -> list[Segmented]:
+    """English text has common foreign words too, so "torre eiffel" may be split as if it were English."""
+    pairs = [n for n, parts in enumerate(segmented) if parts.language == ENGLISH and len(parts.words) == 2]
+    words = [(n, side) for n in pairs for side in (0, 1) if segmented[n].words[side].role == Role.WORD]
+    firsts, _ = table().find([segmented[n].words[side].text for n, side in words])
+    languages = table().languages[firsts].tolist()
+    for (n, side), sense, language in zip(words, table().senses(firsts), languages, strict=True):
+        if language > ENGLISH:
+            pair = list(segmented[n].words)
+            pair[side] = pair[side]._replace(sense=sense, language=language)
+            segmented[n] = Segmented(pair, language)
+    return segmented
 
 
 def _singular(form: str, parts: Segmented) -> str:

@@ -10,7 +10,7 @@ from tagrank_es.columns.arrays import Ints
 
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
-_MACHINE_TAG = re.compile(r"\w:\w+=")
+MACHINE_TAG = re.compile(r"\w:\w+=")
 # A stop or a dash between digits stays, since 1.4 is not 14.
 _SEPARATORS = re.compile(
     r"^[#\s]+|(?<=\s)#|[\s_'’`\"“”„«»·・!?¡¿()\u200b-\u200f\ufe0f]+|(?<!\d)[-‐–—.,]+|[-‐–—.,]+(?!\d)"
@@ -30,7 +30,7 @@ def joined(key: str) -> str:
     """
     if not key.isascii():
         key = unicodedata.normalize("NFKC", key).casefold()
-    if key.isalnum() or _MACHINE_TAG.search(key):
+    if key.isalnum() or MACHINE_TAG.search(key):
         return key
     return _SEPARATORS.sub("", key) or key
 

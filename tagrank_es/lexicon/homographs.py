@@ -21,7 +21,7 @@ class Homograph(NamedTuple):
 @cache
 def homographs() -> dict[str, Homograph]:
     """By form. A translation says which meaning it has, so only English forms are listed."""
-    found = {}
+    found: dict[str, Homograph] = {}
     for line in (FOLDER / "homographs.txt").read_text(encoding="utf-8").splitlines():
         if not line.startswith("#"):
             forms, second, cues = line.split(": ")

@@ -13,7 +13,7 @@ import numpy as np
 
 from tagrank_es.columns.arrays import Floats, Ints
 from tagrank_es.lexicon.embedding import listed_vectors
-from tagrank_es.lexicon.forms import MULTIPLIER, code_points, hashes
+from tagrank_es.lexicon.forms import MACHINE_TAG, MULTIPLIER, code_points, hashes
 from tagrank_es.lexicon.memo import Memo
 from tagrank_es.lexicon.segmentation import segment
 from tagrank_es.lexicon.table import ENGLISH, FOLDER, PHRASE, STEPS, Role, spread, table
@@ -21,7 +21,7 @@ from tagrank_es.photo import KINDS
 
 BUCKET_BITS = 17
 
-_LONGEST = 60
+_LONGEST, _CERTAIN = 60, 100
 _LETTERS, _DIGITS = re.compile(r"[^\W\d]+"), re.compile(r"\d")
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
 
@@ -147,6 +147,7 @@ def _classify(senses: list[str]) -> list[bytes]:
     (hashed, dense, step), found = _weights(), features(senses)
     sums = [np.bincount(found.rows, weights[found.buckets] * found.values, len(senses)) for weights in hashed]
     scores = np.array(sums).T * step + found.dense.astype(np.float64) @ dense[:-1] + dense[-1]
+    scores[[MACHINE_TAG.search(sense) is not None for sense in senses], KINDS.index("admin")] += _CERTAIN
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     packed = np.rint(255 * odds / odds.sum(axis=1, keepdims=True)).astype(np.uint8).tobytes()
     return [packed[start : start + len(KINDS)] for start in range(0, len(packed), len(KINDS))]

@@ -88,8 +88,7 @@ def _is_translated_phrase(entry: Entry, is_stop_word: list[bool]) -> bool:
     if entry.sense == entry.form or is_stop_word[0] or is_stop_word[-1]:
         return False
     english = entries_of([entry.sense])[0]
-    is_listed = english.first < english.end and table().roles[english.first] >= PHRASE + Role.CITY
-    return is_listed and segment([entry.form])[0].language != ENGLISH
+    return english.first < english.end and table().roles[english.first] >= PHRASE + Role.CITY
 
 
 def _stop_languages(word: str) -> int:

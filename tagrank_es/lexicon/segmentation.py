@@ -34,6 +34,9 @@ class Segmented(NamedTuple):
         return tuple(found)
 
     def is_all_known(self) -> bool:
+        """Whether it is made of a dictionary's words, with stop words before or among them."""
+        if self.words and self.words[-1].role == Role.STOP_WORD and self.words[-1].text.isascii():
+            return False  # Chicagoist is not "Chicago ist".
         return all(word.role >= Role.FAMOUS_PLACE or word.role == Role.STOP_WORD for word in self.words)
 
 

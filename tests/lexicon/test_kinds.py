@@ -12,7 +12,7 @@ TAGS = {
     "time": "1987|2016-09-30|Oktober|hiver|august2017|秋",
     "style": "long exposure|noir et blanc|bokeh|bird photography",
     "gear": "Nikon D7500|canoneos90d|Sigma 35mm f/1.4|iPhone 15|Lightroom",
-    "admin": "IMG_8812|DSC04417.JPG|geo:lat=12.5|flickrgoldaward|interestingness42|25faves",
+    "admin": "IMG_8812|DSC04417.JPG|venue:id=50d60a80e4b0|flickrgoldaward|interestingness42|25faves",
 }
 
 

@@ -26,7 +26,9 @@ LEXICON = Lexicon.load()
         ("saopaulo", "São Paulo|saopaulo|sao paulo"),
         ("munich", "München|muenchen|Мюнхен|ミュンヘン|慕尼黑"),
         ("newyork", "NYC|New York City|Nova Iorque|뉴욕"),
+        ("cranebird", "Kranich|grulla"),
         ("nicecity", "Nizza|Ницца"),
+        ("teton", "Tetons"),
         ("lisbon", "Lisboa|Lissabon|Lisbonne"),
         ("eiffeltower", "Eiffel Tower|torre Eiffel|Eiffelturm"),
         ("blackandwhite", "b&w|black & white|noir et blanc|biancoenero"),
@@ -73,6 +75,7 @@ def test_different_words_stay_apart(ask, tags):
         ("see,berge,wald", "lake"),
         ("gift,christmas", "gift"),
         ("gift,weihnachten", "gift"),
+        ("gift,schlange,gefahr", "poison"),
         ("chat,messenger", "chat"),
         ("chat,chaton,noir", "cat"),
         ("mare,horse,foal", "mare"),
@@ -94,7 +97,7 @@ def test_the_other_tags_settle_an_ambiguous_one(ask, tags, sense):
     assert ask.senses(*tags.split(","))[0] == sense
 
 
-@pytest.mark.parametrize("name", ["lomo", "dof", "maui", "zion", "konark", "usvi", "nikon", "ben"])
+@pytest.mark.parametrize("name", ["lomo", "dof", "maui", "zion", "konark", "usvi", "nikon", "ben", "kurt"])
 def test_a_name_is_not_taken_for_a_word_of_another_language(ask, name):
     assert ask.senses(name) == [name]
 
