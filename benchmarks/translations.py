@@ -2,7 +2,7 @@
 
     python -m benchmarks.translations DATA
 
-DATA is MIRFLICKR's folder, as for scripts/fit_learned.py. The graded photos have their common tags replaced
+DATA is MIRFLICKR's folder, as for scripts/fit_learned/. The graded photos have their common tags replaced
 by the model-written translations in translations.tsv, and are ranked by the votes of the whole collection,
 which stays as it is. The translations were written before the dictionary was built, and are no part of it.
 """
