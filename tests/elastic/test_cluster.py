@@ -54,13 +54,18 @@ def test_losing_the_master_in_mid_run_loses_nothing(nodes):
     index, second = replicated_index(nodes, "reranked"), replicated_index(nodes, "ingested")
     (master,) = call(f"{nodes[0].url}/_cat/master?format=json")
     (doomed,) = (node for node in nodes if node.settings["node.name"] == master["node"])
-    more, slowly = collection(10, 600, 150), Pace(rate=60)
+    more, slowly = collection(10, 600, 150), Pace(rate=30)
+
+    def kill_halfway():
+        yield from more[:300]
+        assert not reranking.done()
+        doomed.process.kill()
+        yield from more[300:]
+
     with ThreadPoolExecutor() as pool:
         reranking = pool.submit(index.rerank, VOTE, RerankOptions(engine="cluster", pace=slowly))
-        ingesting = pool.submit(second.ingest, more, IngestOptions(pace=slowly))
         wait_for(lambda: any("ranking" in hit["_source"] for hit in hits(index).values()))
-        assert not (reranking.done() or ingesting.done())
-        doomed.process.kill()
-        reranking.result(), ingesting.result()
+        second.ingest(kill_halfway())
+        reranking.result()
     assert rankings(index, PHOTOS) == list(rank(PHOTOS, VOTE))
     assert len(second.corpus().photos([photo["id"] for photo in PHOTOS + more])) == len(PHOTOS + more)
