@@ -114,7 +114,7 @@ def train(ranker: Ranker, labels: LabelSource = None, photos: PhotoSource | Batc
 def training_gain(
     ranker: Ranker, labels: LabelSource = None, photos: PhotoSource | Batch | None = None
 ) -> Gain:
-    """What `train` would gain with the same arguments.
+    """What `train` would gain, given the same `ranker`, `labels` and `photos`.
 
     >>> photos = [{"id": str(n), "tags": ["nikon", "dog"]} for n in range(60)]
     >>> labels = {photo["id"]: {"nikon": 1, "dog": 0} for photo in photos}
