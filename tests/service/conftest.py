@@ -64,6 +64,7 @@ def folder(tmp_path_factory):
     exif = Image.Exif()
     exif[0x010F] = "secret camera"
     for number, colour in enumerate(["red", "blue"] * 6):
+        exif[0x013B] = f"secret owner {number}"  # A tag is suggested only once several owners use it.
         Image.new("RGB", (960, 600), colour).save(
             folder / "a b" / f"{number}&#.jpg", exif=exif, comment="secret", xmp=_XMP.format(colour).encode()
         )

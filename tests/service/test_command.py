@@ -116,7 +116,8 @@ def test_with_a_model_an_upload_gets_the_answer_of_the_same_file_in_the_collecti
     pytest.importorskip("onnxruntime")
     with ServiceProcess(folder, "--vision") as service:
         http, (photo, *_) = Http(service.url), read_photos(folder)
-        ranked = upload(http, Path(photo.file).read_bytes(), {"id": photo.id, "tags": photo.tags}).json()
+        record = {"id": photo.id, "owner": photo.owner, "tags": photo.tags}
+        ranked = upload(http, Path(photo.file).read_bytes(), record).json()
         expected = http.get("/v1/rank", id=photo.id)["tags"]
         assert ranked["tags"] == [tag | {"score": pytest.approx(tag["score"], abs=0.02)} for tag in expected]
         for colour in ("red", "blue"):
